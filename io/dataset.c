@@ -2,6 +2,7 @@
 #include "io/dataset.h"
 
 #include "io/destination.h"
+#include "io/lesser.h"
 #include "io/store/packer.h"
 
 #include <stdlib.h>
@@ -53,16 +54,11 @@ static bool report(const Dataset *dataset, Diag *diag) {
 
 /* Opening */
 
-bool dataset_knows_ending(const char *path) { return format_choose(&(Store){0}, path); }
-
-static bool choose_format(Store *store, const char *path, Diag *diag) {
-    return format_choose(store, path) || diag_refuse(diag, *path ? (Place){path, 0} : NOWHERE,
-                                                     "an output's name ends in .nc, .h5 or .zarr");
-}
+bool dataset_knows_ending(const char *path) { return format_choose(&(Store){0}, path, &(Diag){0}); }
 
 bool dataset_check_path(const char *path, DatasetOpening opening, Diag *diag) {
     Store store = {0};
-    return choose_format(&store, path, diag) &&
+    return format_choose(&store, path, diag) &&
            destination_check(path, store.format->is_folder, opening, diag);
 }
 
@@ -86,7 +82,7 @@ bool dataset_open(Dataset **out, const char *path, DatasetOptions options, Diag 
     Dataset *dataset = calloc(1, sizeof *dataset);
     if (!dataset) return diag_no_memory(diag);
     dataset->options = options;
-    if (choose_format(&dataset->store, path, diag) &&
+    if (format_choose(&dataset->store, path, diag) &&
         destination_open(&dataset->destination, path, dataset->store.format->is_folder,
                          options.opening, diag) &&
         start(dataset, path, diag)) {
@@ -257,7 +253,7 @@ void dataset_write_part(Dataset *dataset, int variable, size_t first, size_t cou
         if (position + done == piece->position + piece->bytes)
             chunk_next_piece(piece, target, first, count);
         size_t inside = position + done - piece->position;
-        taken = size - done < piece->bytes - inside ? size - done : piece->bytes - inside;
+        taken = LESSER(size - done, piece->bytes - inside);
         error = inside < piece->bytes ? add_to_piece(dataset, (size_t)variable, inside, taken,
                                                      (const char *)bytes + done)
                                       : EINVAL;

@@ -10,6 +10,10 @@
 typedef struct Dataset Dataset;
 typedef enum { DATASET_INT8, DATASET_INT64, DATASET_FLOAT, DATASET_DOUBLE } DatasetType;
 
+static inline size_t dataset_item_bytes(DatasetType type) {
+    return type == DATASET_INT8 ? 1 : type == DATASET_FLOAT ? 4 : 8;
+}
+
 enum {
     DATASET_GLOBAL = -1,  /* in place of a variable: an attribute of the file */
     DATASET_UNLIMITED = 0 /* in place of a length: only a variable's first dimension may grow */
@@ -34,8 +38,8 @@ bool dataset_knows_ending(const char *path);
 bool dataset_check_path(const char *path, DatasetOpening opening, Diag *diag);
 
 /* A new dataset appears under its name at the first flush, by which all its dimensions and
-   variables must have been added. On success the caller ends with dataset_close or dataset_discard.
- */
+   variables must have been added. On success the caller ends with dataset_close or
+   dataset_discard. */
 bool dataset_open(Dataset **out, const char *path, DatasetOptions options, Diag *diag);
 
 /* The first failure of these calls sticks, and dataset_flush reports it. After it, only the
@@ -69,7 +73,7 @@ void dataset_cut(Dataset *dataset, int dimension, size_t length);
 bool dataset_flush(Dataset *dataset, Diag *diag);
 bool dataset_sync(Dataset *dataset, Diag *diag);
 
-/* Both free the dataset, and accept NULL. Discarding leaves the path as it was at the last flush.
- */
+/* Both free the dataset, and accept NULL. Discarding leaves the path as it was at the last
+   flush. */
 bool dataset_close(Dataset *dataset, Diag *diag);
 void dataset_discard(Dataset *dataset);

@@ -1,6 +1,8 @@
 /* destination.c: checks, drafts and replaces outputs. */
 #include "io/destination.h"
 
+#include "io/path.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
@@ -144,14 +146,7 @@ bool destination_publish(Destination *destination, Diag *diag) {
 int destination_sync(const Destination *destination) {
     /* One call for the whole file system is far quicker than one for each chunk of a store. */
     if (destination->is_folder) return syncfs(destination->descriptor) == 0 ? 0 : errno;
-    if (fsync(destination->descriptor) != 0) return errno;
-    char copy[PATH_MAX];
-    snprintf(copy, sizeof copy, "%s", destination->path);
-    int folder = open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (folder < 0) return 0; /* a folder may be writable and not readable */
-    int error = fsync(folder) == 0 || errno == EINVAL ? 0 : errno;
-    close(folder);
-    return error;
+    return fsync(destination->descriptor) == 0 ? path_sync_name(destination->path) : errno;
 }
 
 void destination_close(Destination *destination) {

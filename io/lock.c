@@ -37,8 +37,8 @@ bool lock_take(Lock *out, const char *path, Diag *diag) {
         return diag_no_memory(diag);
     struct stat status;
     if (lstat(lock.path, &status) == 0 && (!S_ISREG(status.st_mode) || status.st_size)) {
-        (void)diag_refuse(diag, (Place){lock.path, 0},
-                          "waft needs this name for a lock; move it, or choose another output");
+        diag_refuse(diag, (Place){lock.path, 0},
+                    "waft needs this name for a lock; move it, or choose another output");
         free(lock.path);
         return false;
     }
@@ -47,11 +47,9 @@ bool lock_take(Lock *out, const char *path, Diag *diag) {
         return true;
     }
     if (errno == EWOULDBLOCK)
-        (void)diag_refuse(diag, (Place){path, 0},
-                          "another run is writing it; wait, or choose another output");
-    else
-        (void)diag_refuse(diag, (Place){path, 0}, "cannot write %s: %s", lock.path,
-                          strerror(errno));
+        diag_refuse(diag, (Place){path, 0},
+                    "another run is writing it; wait, or choose another output");
+    else diag_refuse(diag, (Place){path, 0}, "cannot write %s: %s", lock.path, strerror(errno));
     free(lock.path);
     return false;
 }

@@ -17,8 +17,7 @@ void ranks_post(Ranks *ranks, Letter letter) {
 bool ranks_complete(Ranks *ranks, Diag *diag) {
     if (!is_sound(ranks, diag)) return false;
     if (ranks->transport->complete(ranks)) return true;
-    if (ranks_agree(ranks, true, diag))
-        (void)diag_fail(&ranks->failure, "the ranks are out of step");
+    if (ranks_agree(ranks, true, diag)) diag_fail(&ranks->failure, "the ranks are out of step");
     return is_sound(ranks, diag);
 }
 
@@ -102,7 +101,7 @@ bool ranks_agree(Ranks *ranks, bool ok, Diag *diag) {
     ranks->transport->complete(ranks);
     ranks->transport->part(ranks);
     if (ranks_all_ok(ranks, ok, diag)) return true;
-    if (!diag->kind) (void)diag_fail(diag, "a rank has failed");
+    if (!diag->kind) diag_fail(diag, "a rank has failed");
     ranks->failure = *diag;
     return false;
 }

@@ -1,11 +1,13 @@
 /* records.c: writes and reads records. Every part is padded to 8 bytes, so values are read in
- * place. */
+   place. */
 #include "io/records.h"
+
+#include "io/lesser.h"
+#include "io/path.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <libdeflate.h>
-#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -43,7 +45,7 @@ void records_abandon(RecordsDraft *draft) {
 }
 
 static bool give_up(RecordsDraft *draft, Diag *diag) {
-    (void)diag_fail(diag, "%s: cannot write the checkpoint: %s", draft->path, strerror(errno));
+    diag_fail(diag, "%s: cannot write the checkpoint: %s", draft->path, strerror(errno));
     records_abandon(draft);
     return false;
 }
@@ -92,21 +94,13 @@ bool records_put(RecordsDraft *draft, Record record, Diag *diag) {
     return records_put_part(draft, record, 0, record.count, diag);
 }
 
-/* So that the new name outlasts the machine. Some file systems cannot do this, and need not. */
-static void sync_folder_of(char *path) {
-    int folder = open(dirname(path), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (folder < 0) return;
-    fsync(folder);
-    close(folder);
-}
-
 bool records_commit(RecordsDraft *draft, Diag *diag) {
     uint32_t checksum = draft->checksum;
     if (!write_padded(draft, &checksum, sizeof checksum) || fsync(draft->file) != 0 ||
         rename(draft->part, draft->path) != 0)
         return give_up(draft, diag);
     close(draft->file);
-    sync_folder_of(draft->part);
+    path_sync_name(draft->path); /* the file is whole, whatever comes of this */
     free(draft->part);
     *draft = (RecordsDraft){0};
     return true;
@@ -126,7 +120,7 @@ static bool map_file(Records *records, const char *path, Diag *diag) {
         bytes = status.st_size ? mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, file, 0)
                                : NULL;
     if (bytes == MAP_FAILED)
-        (void)diag_refuse(diag, (Place){path, 0}, "cannot read it: %s", strerror(errno));
+        diag_refuse(diag, (Place){path, 0}, "cannot read it: %s", strerror(errno));
     else *records = (Records){.bytes = bytes, .size = (size_t)status.st_size};
     if (file >= 0) close(file);
     return bytes != MAP_FAILED;
@@ -154,7 +148,7 @@ static bool has_its_checksum(const Records *records) {
     size_t size = records->size - 8;
     uint64_t checksum = 0;
     for (size_t done = 0; done < size; done += STRETCH_BYTES) {
-        size_t bytes = size - done < STRETCH_BYTES ? size - done : STRETCH_BYTES;
+        size_t bytes = LESSER(size - done, STRETCH_BYTES);
         checksum = libdeflate_crc32((uint32_t)checksum, records->bytes + done, bytes);
         madvise(records->bytes + done, bytes, MADV_DONTNEED);
     }

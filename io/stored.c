@@ -17,8 +17,7 @@ struct Stored {
 bool stored_open(Stored **out, const char *path, Diag *diag) {
     Place place = {path, 0};
     Store store = {0};
-    if (!format_choose(&store, path))
-        return diag_refuse(diag, place, "an output's name ends in .nc, .h5 or .zarr");
+    if (!format_choose(&store, path, diag)) return false;
     size_t size = strlen(path) + 1;
     Stored *stored = malloc(sizeof *stored + size);
     if (!stored) return diag_no_memory(diag);

@@ -23,8 +23,8 @@ void stored_close(Stored *stored);
 const StoredVariable *stored_variable(const Stored *stored, size_t index);
 const StoredVariable *stored_find(const Stored *stored, const char *name);
 
-/* An attribute of a variable or, with NULL, of the dataset. A text is the Stored's; NULL if absent.
- */
+/* An attribute of a variable or, with NULL, of the dataset. A text is the Stored's; NULL if
+   absent. */
 const char *stored_text(Stored *stored, const StoredVariable *variable, const char *name);
 bool stored_number(Stored *stored, const StoredVariable *variable, const char *name, double *out);
 

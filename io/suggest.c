@@ -1,13 +1,12 @@
 /* suggest.c: ranks words by their edit distance from a wrong one. */
 #include "io/suggest.h"
 
+#include "io/lesser.h"
 #include "io/word.h"
 
 #include <string.h>
 
 enum { MAX_LENGTH = sizeof((Suggestion){0}.best) - 1 };
-
-static int least(int a, int b) { return a < b ? a : b; }
 
 static bool same(char a, char b, bool any_case) {
     return any_case ? word_fold(a) == word_fold(b) : a == b;
@@ -23,10 +22,10 @@ static int count_edits(const char *a, int a_length, const char *b, int b_length,
         row[0] = i;
         for (int j = 1; j <= b_length; j++) {
             int replaced = above[j - 1] + !same(a[i - 1], b[j - 1], any_case);
-            row[j] = least(replaced, least(above[j], row[j - 1]) + 1);
+            row[j] = LESSER(replaced, LESSER(above[j], row[j - 1]) + 1);
             if (i > 1 && j > 1 && same(a[i - 1], b[j - 2], any_case) &&
                 same(a[i - 2], b[j - 1], any_case))
-                row[j] = least(row[j], two_above[j - 2] + 1);
+                row[j] = LESSER(row[j], two_above[j - 2] + 1);
         }
     }
     return rows[a_length % 3][b_length];
@@ -34,7 +33,7 @@ static int count_edits(const char *a, int a_length, const char *b, int b_length,
 
 /* Every one-letter name is one edit from every other, so there an edit is no sign of a slip. */
 static int allowed_edits(int wrong_length, int right_length) {
-    if (least(wrong_length, right_length) < 2) return 0;
+    if (LESSER(wrong_length, right_length) < 2) return 0;
     return right_length < 6 ? 1 : right_length < 10 ? 2 : 3;
 }
 

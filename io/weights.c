@@ -60,9 +60,9 @@ static const Array *find_part(const Archive *archive, const char *part, int laye
 }
 
 static bool refuse_shape(const Archive *archive, const Array *array, Diag *diag) {
-    (void)archive_refuse(archive, diag, "%s has the shape (", array->name);
+    archive_refuse(archive, diag, "%s has the shape (", array->name);
     for (int d = 0; d < array->rank; d++)
-        (void)diag_append(diag, "%s%zu", d ? ", " : "", array->shape[d]);
+        diag_append(diag, "%s%zu", d ? ", " : "", array->shape[d]);
     return diag_append(diag, "), but ");
 }
 

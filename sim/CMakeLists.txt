@@ -1,16 +1,20 @@
 waft_layer(waft_sim
-  bench.c checkpoint.c clock.c device.c layout.c model.c options.c output.c outset.c recorder.c report.c run.c
-  sameness.c scenario.c selection.c sight.c simulation.c telemetry.c writer.c
-  live/history.c live/observer.c live/reducer.c live/vanes.c
+  bench.c checkpoint.c clock.c device.c layout.c model.c options.c output.c outset.c recorder.c
+  report.c run.c sameness.c scenario.c selection.c sight.c simulation.c telemetry.c vanes.c writer.c
+  live/history.c live/observer.c live/reducer.c
   ranks/allot.c ranks/gather.c ranks/reach.c ranks/touches.c
   steer/agenda.c steer/attend.c steer/cells.c steer/command.c steer/contest.c steer/echoes.c
-  steer/herd.c
-  steer/listener.c steer/ring.c steer/script.c steer/steward.c steer/tune.c)
+  steer/herd.c steer/listener.c steer/ring.c steer/script.c steer/steward.c steer/tune.c
+  sweep/draft.c sweep/folder.c sweep/ledger.c sweep/members.c sweep/overseer.c sweep/share.c
+  sweep/station.c sweep/study.c sweep/summary.c sweep/variation.c sweep/variation_table.c)
 target_compile_definitions(waft_sim PUBLIC WAFT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(waft_sim PUBLIC waft_agents waft_look)
 
-add_library(libwaft SHARED api/arrays.c api/contents.c api/control.c api/draw.c api/loans.c api/rows.c
-            api/state.c api/waft.c api/weights.c live/watch.c ranks/job.c)
+# All that uses a handle.
+add_library(libwaft SHARED
+  api/arrays.c api/contents.c api/control.c api/draw.c api/handle.c api/job.c api/loans.c
+  api/results.c api/rows.c api/state.c api/waft.c api/watch.c api/weights.c
+  sweep/crew.c sweep/member.c sweep/sweep.c)
 waft_warn(libwaft)
 target_link_libraries(libwaft PRIVATE waft_sim waft_view)
 set_target_properties(libwaft PROPERTIES OUTPUT_NAME waft VERSION ${PROJECT_VERSION} SOVERSION 0
@@ -19,12 +23,6 @@ set_target_properties(libwaft PROPERTIES OUTPUT_NAME waft VERSION ${PROJECT_VERS
 set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
 target_link_options(libwaft PRIVATE "LINKER:--version-script=${exports}")
 set_property(TARGET libwaft PROPERTY LINK_DEPENDS ${exports})
-
-target_sources(waft_sim PRIVATE
-  sweep/draft.c sweep/folder.c sweep/ledger.c sweep/members.c sweep/overseer.c
-  sweep/share.c sweep/station.c sweep/study.c sweep/summary.c sweep/variation.c
-  sweep/variation_table.c)
-target_sources(libwaft PRIVATE sweep/crew.c sweep/member.c sweep/sweep.c) # these use its handles
 
 add_subdirectory(python)
 add_subdirectory(ranks)

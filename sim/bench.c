@@ -1,17 +1,17 @@
 /* bench.c: marks spans of steps on the device's clock, and reads many marks at once. */
 #include "sim/bench.h"
 
+#include "io/lesser.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
 /* A device event costs a few microseconds, and ends a graph or a tape; so a timing spans at least
- * this. */
+   this. */
 static const double LEAST_TIMED_MS[] = {
     [MODE_LAUNCHES] = 0.05, [MODE_GRAPH] = 2, [MODE_PERSISTENT] = 2};
 enum { MOST_SPARE_STEPS = 100, MARKS_AT_ONCE = 1024 };
-
-static int64_t earlier(int64_t a, int64_t b) { return a < b ? a : b; }
 
 /* Times up to MARKS_AT_ONCE spans of `span` steps, ending at `end` at the latest. */
 static bool time_spans(Simulation *simulation, int64_t span, int64_t end, Timings *timings,
@@ -23,7 +23,7 @@ static bool time_spans(Simulation *simulation, int64_t span, int64_t end, Timing
     while (simulation->step < end && !simulation->stopped &&
            timings->count - first < MARKS_AT_ONCE && wall_seconds() - start < 1) {
         WaftTiming timing = {.first_step = simulation->step};
-        if (!simulation_advance(simulation, earlier(simulation->step + span, end), diag) ||
+        if (!simulation_advance(simulation, LESSER(simulation->step + span, end), diag) ||
             !engine_submit(simulation->engine, diag))
             return false;
         timing.steps = simulation->step - timing.first_step;
@@ -74,8 +74,8 @@ static int64_t rounded_up(int64_t steps, int64_t unit) { return (steps + unit - 
 
 /* A tenth of the steps, in whole periods unless that would be over a quarter. */
 static int64_t spare_steps(int64_t steps, int64_t period) {
-    int64_t tenth = earlier(steps / 10 + 1, MOST_SPARE_STEPS), whole = rounded_up(tenth, period);
-    return 4 * whole <= steps ? whole : earlier(tenth, steps);
+    int64_t tenth = LESSER(steps / 10 + 1, MOST_SPARE_STEPS), whole = rounded_up(tenth, period);
+    return 4 * whole <= steps ? whole : LESSER(tenth, steps);
 }
 
 static bool too_short(const Model *model, Diag *diag) {

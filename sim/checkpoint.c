@@ -120,9 +120,9 @@ static const Record *find_part(const Checkpoint *checkpoint, const char *name, R
                                size_t count, Diag *diag) {
     const Record *record = records_find(&checkpoint->records, name, type);
     if (record && (count == SIZE_MAX || record->count == count)) return record;
-    (void)diag_refuse(diag, (Place){checkpoint->path, 0},
-                      "the checkpoint does not fit this model: its '%s' is %s", name,
-                      record ? "of another size" : "missing");
+    diag_refuse(diag, (Place){checkpoint->path, 0},
+                "the checkpoint does not fit this model: its '%s' is %s", name,
+                record ? "of another size" : "missing");
     return NULL;
 }
 

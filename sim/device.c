@@ -6,6 +6,7 @@
 #include "solvers/backend/cc.h"
 #include "solvers/backend/cpu.h"
 #include "solvers/backend/cuda.h"
+#include "solvers/backend/simd.h"
 
 /* Cells times steps that a CPU finishes in less time than a GPU's driver takes to start. */
 static const double SMALL_WORK = 1e8, AGENT_IN_CELLS = 50;
@@ -125,7 +126,7 @@ bool devices_describe(FILE *out, Diag *diag) {
     Backend *cpu = NULL;
     char levels[128];
     if (!cpu_open(&cpu, &(BackendOptions){0}, diag)) return false;
-    cpu_list_levels(levels, sizeof levels);
+    simd_list(levels, sizeof levels);
     fprintf(out, "cpu: %s, %s free; --simd %s%s\n", cpu->description,
             format_bytes((double)cpu->table->free_bytes(cpu)).text, levels,
             cpu_lacks_compiler(cpu) ? "; no C compiler" : "");

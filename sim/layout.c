@@ -153,7 +153,7 @@ static void add_attributes(const Definer *definer) {
     Dataset *dataset = definer->dataset;
     const Language *language = &definer->world->language;
     char *scenario = ini_format(&definer->model->ini);
-    if (!scenario) (void)diag_no_memory(definer->world->diag);
+    if (!scenario) diag_no_memory(definer->world->diag);
     label(definer, DATASET_GLOBAL, "Conventions", "CF-1.8");
     label(definer, DATASET_GLOBAL, "waft_version", WAFT_VERSION);
     label(definer, DATASET_GLOBAL, "scenario", scenario);

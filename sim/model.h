@@ -2,9 +2,9 @@
 #pragma once
 
 #include "agents/network.h"
-#include "sim/live/vanes.h"
 #include "sim/options.h"
 #include "sim/sight.h"
+#include "sim/vanes.h"
 
 /* It must not move once built. */
 typedef struct {

@@ -74,8 +74,7 @@ bool options_set(Options *options, const char *name, const char *value, Diag *di
     };
     int option = 0, choice = 0;
     if (!choice_find("output, steps, simd, control, replay, force, resume, max-wall, watchdog, "
-                     "mode, backend, "
-                     "device, threads, reach",
+                     "mode, backend, device, threads, reach",
                      name, "an option", NOWHERE, &option, diag))
         return false;
     switch (option) {

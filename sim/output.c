@@ -3,6 +3,7 @@
 #include "sim/output.h"
 
 #include "agents/roster.h"
+#include "io/lesser.h"
 #include "sim/layout.h"
 #include "sim/ranks/gather.h"
 #include "solvers/backend/machine.h"
@@ -165,14 +166,13 @@ static bool store_kind_end(void *data, const void *parcel, Diag *diag) {
     Output *output = data;
     const Label *label = parcel;
     const KindVariables *variables = &output->layout.kinds[label->index];
-    size_t *rows = &output->kind_rows[label->index],
-           most = label->count < MOST_TIMES ? label->count : MOST_TIMES;
+    size_t *rows = &output->kind_rows[label->index], most = LESSER(label->count, MOST_TIMES);
     double *times = malloc((most + 1) * sizeof *times);
     if (!times) return diag_no_memory(diag);
     for (size_t i = 0; i < most; i++) times[i] = label->time;
     for (size_t done = 0; done < label->count; done += most)
         dataset_write(output->dataset, variables->time, *rows + done,
-                      label->count - done < most ? label->count - done : most, times);
+                      LESSER(label->count - done, most), times);
     free(times);
     dataset_write(output->dataset, variables->count, label->first, 1,
                   &(int64_t){(int64_t)label->count});

@@ -142,10 +142,10 @@ static bool judge(Outset *outset, const Earlier *earlier) {
     if (exists(model->output.checkpoint_path)) return find_continuation(outset, earlier);
     outset->opening = DATASET_REPLACE;
     outset->starts_again = true;
-    return !complete || diag_refuse(earlier->diag, earlier->place,
-                                    "it is complete, and left no checkpoint to go on from; "
-                                    "checkpoint_every in [output] leaves "
-                                    "one, and --force in place of --resume starts again");
+    return !complete ||
+           diag_refuse(earlier->diag, earlier->place,
+                       "it is complete, and left no checkpoint to go on from; checkpoint_every in "
+                       "[output] leaves one, and --force in place of --resume starts again");
 }
 
 static bool find_resumption(Outset *outset, Model *model, Diag *diag) {

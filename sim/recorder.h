@@ -18,7 +18,7 @@ typedef struct {
 bool recorder_open(Recorder *out, Simulation *simulation, const Outset *outset, Diag *diag);
 
 /* These are for a model at rest. recorder_record measures the telemetry, and adds a row and a
- * frame. */
+   frame. */
 bool recorder_frame(Recorder *recorder, Diag *diag);
 bool recorder_record(Recorder *recorder, Diag *diag);
 bool recorder_log(Recorder *recorder, const char *command, int64_t time, int controller,

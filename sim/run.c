@@ -3,6 +3,7 @@
    commands. */
 #include "sim/run.h"
 
+#include "io/lesser.h"
 #include "sim/ranks/reach.h"
 #include "sim/steer/tune.h"
 
@@ -12,8 +13,6 @@
 #include <string.h>
 
 static const double BATCH_SECONDS = 0.1, STEERED_BATCH_SECONDS = 0.004, PROGRESS_SECONDS = 0.08;
-
-static int64_t earlier(int64_t a, int64_t b) { return a < b ? a : b; }
 
 static bool restore(Run *run, const Checkpoint *checkpoint, Diag *diag) {
     if (run->options->ranks && *checkpoint->steering.agenda)
@@ -64,7 +63,7 @@ bool run_open(Run *out, Simulation *simulation, Outset *outset, const CommandScr
 static void pace(Run *run, int64_t steps, double start) {
     double now = wall_seconds(), rate = (double)steps / (now - start + 1e-9);
     double seconds = run->steward.controllers ? STEERED_BATCH_SECONDS : BATCH_SECONDS;
-    run->batch = (int64_t)fmax(1, fmin(rate * seconds, 4 * (double)earlier(run->batch, INT32_MAX)));
+    run->batch = (int64_t)fmax(1, fmin(rate * seconds, 4 * (double)LESSER(run->batch, INT32_MAX)));
     if (!run->steward.controllers) {
         int stride = engine_stride(run->simulation->engine);
         run->batch = (run->batch + stride - 1) / stride * stride;
@@ -86,8 +85,8 @@ static bool run_batch(Run *run, int64_t end, Diag *diag) {
         frame = clock_next_due(&model->clock, model->output.every, first);
         checkpoint = clock_next_due(&model->clock, model->output.checkpoint_every, first);
     }
-    end = earlier(earlier(end, first + run->batch),
-                  earlier(steward_next_step(&run->steward), earlier(frame, checkpoint)));
+    end = LESSER(LESSER(end, first + run->batch),
+                 LESSER(steward_next_step(&run->steward), LESSER(frame, checkpoint)));
     double start = wall_seconds();
     run->has_stepped = true;
     if (!simulation_advance(simulation, end, diag) || !simulation_wait(simulation, diag))
@@ -109,7 +108,7 @@ static void merge_verdicts(void *data, void *into, const void *from, size_t size
     (void)data, (void)size;
     Verdict *own = into;
     const Verdict *other = from;
-    own->batch = earlier(own->batch, other->batch);
+    own->batch = LESSER(own->batch, other->batch);
     if (!*own->stopped_by) memcpy(own->stopped_by, other->stopped_by, sizeof own->stopped_by);
 }
 
@@ -128,7 +127,7 @@ static bool keep_in_step(Run *run, Diag *diag) {
 bool run_advance(Run *run, int64_t end, Diag *diag) {
     Simulation *simulation = run->simulation;
     Steward *steward = &run->steward;
-    end = earlier(end, simulation->model->clock.steps);
+    end = LESSER(end, simulation->model->clock.steps);
     while (simulation->step < end && !simulation->stopped && !steward->stopped_by) {
         if (!steward_serve(steward, true, diag)) return false;
         if (steward->stopped_by || steward->paused) break;
@@ -153,8 +152,8 @@ static bool finish(Run *run, Diag *diag) {
 
 static void tell_of_checkpoint(const Run *run, Diag *diag) {
     const char *path = run->simulation->first->output.checkpoint_path;
-    if (path) (void)diag_append(diag, "; --resume goes on from %s", path);
-    else (void)diag_append(diag, "; with no output, there is no checkpoint");
+    if (path) diag_append(diag, "; --resume goes on from %s", path);
+    else diag_append(diag, "; with no output, there is no checkpoint");
 }
 
 /* Keeps what can be kept. The first failure is the one to tell. */
@@ -165,7 +164,7 @@ static void salvage(Run *run, Diag *diag) {
         return;
     if (steward_save(&run->steward, &later) && recorder_drain(&run->recorder, &later))
         tell_of_checkpoint(run, diag);
-    else (void)diag_append(diag, "; %.1000s", later.message);
+    else diag_append(diag, "; %.1000s", later.message);
 }
 
 static WaftStatus conclude(Run *run, bool ok, Diag *diag) {
@@ -177,9 +176,9 @@ static WaftStatus conclude(Run *run, bool ok, Diag *diag) {
     if (!ranks_agree(run->options->ranks, ok, diag))
         return diag->kind == DIAG_BAD_INPUT && !has_begun ? WAFT_BAD_INPUT : WAFT_FAILED;
     if (simulation_is_over(simulation)) return WAFT_OK;
-    (void)diag_fail(diag, "stopped by %s after step %" PRId64 " of %" PRId64,
-                    run->steward.stopped_by ? run->steward.stopped_by : "the program",
-                    simulation->step, simulation->model->clock.steps);
+    diag_fail(diag, "stopped by %s after step %" PRId64 " of %" PRId64,
+              run->steward.stopped_by ? run->steward.stopped_by : "the program", simulation->step,
+              simulation->model->clock.steps);
     tell_of_checkpoint(run, diag);
     return WAFT_STOPPED;
 }

@@ -1,5 +1,5 @@
-/* sameness.c: compares two scenarios key by key, so that order, comments and spaces do not count.
- */
+/* sameness.c: compares two scenarios key by key, so that order, comments and spaces do not
+   count. */
 #include "sim/sameness.h"
 
 #include "sim/scenario.h"
@@ -64,11 +64,11 @@ static Change find_change(const Ini *one, const Ini *other) {
 
 static bool refuse(Change change, bool is_new, Place place, const char *origin, Diag *diag) {
     const IniSection *section = change.section;
-    (void)diag_refuse(diag, place, "cannot resume from %s: %s%s%s%s%s ", origin, section->kind,
-                      section->name ? "." : "", section->name ? section->name : "",
-                      change.entry ? "." : "", change.entry ? change.entry->key : "");
-    if (change.twin) (void)diag_append(diag, "was '%.200s'", change.twin->value);
-    else (void)diag_append(diag, is_new ? "is new" : "is gone");
+    diag_refuse(diag, place, "cannot resume from %s: %s%s%s%s%s ", origin, section->kind,
+                section->name ? "." : "", section->name ? section->name : "",
+                change.entry ? "." : "", change.entry ? change.entry->key : "");
+    if (change.twin) diag_append(diag, "was '%.200s'", change.twin->value);
+    else diag_append(diag, is_new ? "is new" : "is gone");
     return diag_append(diag,
                        "; only the length, capacity, [view] and the times of [output] may change");
 }

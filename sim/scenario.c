@@ -29,11 +29,10 @@ static const SectionKind *find_kind(const char *name, Place place, Diag *diag) {
         if (strcasecmp((*kind)->name, name) == 0) return *kind;
         suggest_offer(&suggestion, (*kind)->name);
     }
-    (void)diag_refuse(diag, place, "unknown section '%s'", name);
+    diag_refuse(diag, place, "unknown section '%s'", name);
     suggest_append(&suggestion, diag);
     for (size_t i = 0; !suggestion.best[0] && SCENARIO_SECTIONS[i]; i++)
-        (void)diag_append(diag, "%s%s", i ? ", " : "; the sections are ",
-                          SCENARIO_SECTIONS[i]->name);
+        diag_append(diag, "%s%s", i ? ", " : "; the sections are ", SCENARIO_SECTIONS[i]->name);
     return NULL;
 }
 

@@ -4,6 +4,7 @@
 #include "agents/density.h"
 #include "agents/roster.h"
 #include "io/dataset.h"
+#include "io/path.h"
 #include "solvers/engine/arena.h"
 #include "solvers/expr/define.h"
 
@@ -32,14 +33,11 @@ static bool read_path(Selection *out, World *world, const Section *section, cons
     const IniEntry *entry = path ? NULL : section_find(section, "file");
     if (entry) path = entry->value;
     if (!path) {
-        const char *slash = strrchr(scenario, '/'), *name = slash ? slash + 1 : scenario;
-        const char *dot = strrchr(name, '.');
-        path = pool_format(world->pool, "%.*s.nc",
-                           (int)(dot && dot > name ? (size_t)(dot - name) : strlen(name)), name);
+        Span stem = path_stem(scenario);
+        path = pool_format(world->pool, "%.*s.nc", (int)span_length(stem), stem.begin);
     }
     if (!path || strcasecmp(path, "none") == 0) return path != NULL;
-    int length = (int)strlen(path);
-    while (length > 1 && path[length - 1] == '/') length--; /* as a shell completes a Zarr folder */
+    int length = (int)span_length(path_trim(path));
     out->path = pool_format(world->pool, "%.*s", length, path);
     out->checkpoint_path = pool_format(world->pool, "%.*s.ckpt", length, path);
     return plan_ok(&world->plan) &&

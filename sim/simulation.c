@@ -1,6 +1,7 @@
 /* simulation.c: starts and steps a model, and says where a check failed. */
 #include "sim/simulation.h"
 
+#include "io/lesser.h"
 #include "sim/format.h"
 
 #include <inttypes.h>
@@ -33,15 +34,15 @@ static void append_item(Simulation *simulation, const Fault *fault, Diag *diag) 
     Diag unread;
     int64_t id = ~fault->index, rest = fault->index;
     if (domain->ids) engine_read(simulation->engine, domain->ids, fault->index, 1, &id, &unread);
-    if (domain->kind) (void)diag_append(diag, " for %s %" PRId64, domain->kind, id < 0 ? ~id : id);
+    if (domain->kind) diag_append(diag, " for %s %" PRId64, domain->kind, id < 0 ? ~id : id);
     for (int axis = 0; axis < grid->axes && (domain->cells || domain->position[0]); axis++) {
         double position = (double)(rest % grid->cells[axis]) + 0.5;
         rest /= grid->cells[axis];
         if (domain->ids)
             engine_read(simulation->engine, domain->position[axis], fault->index, 1, &position,
                         &unread);
-        (void)diag_append(diag, "%s%c = %g", axis ? ", " : " at ", 'x' + axis,
-                          grid_coordinate(grid, axis, position));
+        diag_append(diag, "%s%c = %g", axis ? ", " : " at ", 'x' + axis,
+                    grid_coordinate(grid, axis, position));
     }
 }
 
@@ -56,7 +57,7 @@ static bool explain(Simulation *simulation, bool running, Diag *diag) {
     const Fault *fault = engine_fault(simulation->engine);
     Ranks *ranks = model_ranks(simulation->model);
     if (!fault->check || simulation_reach_wanted(simulation)) return false;
-    (void)diag_refuse(diag, fault->check->place, "%s", fault->check->failure);
+    diag_refuse(diag, fault->check->place, "%s", fault->check->failure);
     if (fault->rank == ranks_own(ranks)) append_item(simulation, fault, diag);
     if (!ranks_share(ranks, fault->rank, diag, sizeof *diag, diag) || !running) return false;
     diag->kind = DIAG_FAILED;
@@ -146,7 +147,7 @@ static bool start_steps(Simulation *simulation, int64_t end, Diag *diag) {
     const Model *model = simulation->model;
     const Routine *stop = model->telemetry.stop.routine;
     int64_t row = clock_next_due(&model->clock, model->output.telemetry_every, simulation->step);
-    end = stop ? simulation->step + 1 : row < end ? row : end;
+    end = stop ? simulation->step + 1 : LESSER(row, end);
     if (!engine_take_steps(simulation->engine, model->world.step, &simulation->step, end, diag))
         return false;
     if (simulation->step == row && !start_row(simulation, diag)) return false;

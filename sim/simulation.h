@@ -43,8 +43,8 @@ bool simulation_borrow(Simulation *out, Model *model, Backend *backend, Shelf *s
 bool simulation_boot(Simulation *simulation, Diag *diag);
 void simulation_drop_model(Simulation *simulation);
 
-/* After a failure: 0, unless that was only that the halo is too thin. Then the Diag is not filled.
- */
+/* After a failure: 0, unless that was only that the halo is too thin. Then the Diag is not
+   filled. */
 int simulation_reach_wanted(const Simulation *simulation);
 
 /* Starts the steps up to `end`, and the rows that are due. They may still be going on when this

@@ -115,8 +115,8 @@ bool telemetry_declare(Telemetry *out, World *world, const Section *section) {
     return ok;
 }
 
-/* Of one formula, or with NULL, of every gauge. Each reading takes only the measures that it needs.
- */
+/* Of one formula, or with NULL, of every gauge. Each reading takes only the measures that it
+   needs. */
 static bool plan_reading(Reading *reading, Telemetry *telemetry, World *world,
                          const Formula *formula) {
     Plan *plan = &world->plan;

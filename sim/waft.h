@@ -59,8 +59,8 @@ WAFT_API void waft_on_message(Waft *waft, WaftMessageFunction *function, void *d
 typedef void WaftProgressFunction(void *data, int64_t steps_done, int64_t steps);
 WAFT_API void waft_on_progress(Waft *waft, WaftProgressFunction *function, void *data);
 
-/* Reads and checks a scenario. A text has a path too, for messages and to find its input files by.
- */
+/* Reads and checks a scenario. A text has a path too, for messages and to find its input files
+   by. */
 WAFT_API WaftStatus waft_load(Waft *waft, const char *path);
 WAFT_API WaftStatus waft_load_text(Waft *waft, const char *path, const char *text);
 

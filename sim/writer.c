@@ -1,6 +1,7 @@
 /* writer.c: the ring of parcels, and the thread that empties it. */
 #include "sim/writer.h"
 
+#include "io/lesser.h"
 #include "io/thread.h"
 #include "solvers/backend/machine.h"
 
@@ -93,14 +94,11 @@ void writer_stop(Writer *writer) {
     free(writer);
 }
 
-static size_t lesser(size_t a, size_t b) { return a < b ? a : b; }
-static size_t greater(size_t a, size_t b) { return a > b ? a : b; }
-
 void writer_expect(Writer *writer, size_t bytes) {
     if (bytes <= writer->expected || writer->is_mute) return;
     writer->expected = bytes;
-    size_t wanted = greater(bytes, lesser(QUEUED_FRAMES * bytes, QUEUED_BYTES)) + SLACK_BYTES;
-    writer->wanted_bytes = greater(writer->wanted_bytes, lesser(wanted, machine_free_bytes() / 2));
+    size_t wanted = GREATER(bytes, LESSER(QUEUED_FRAMES * bytes, QUEUED_BYTES)) + SLACK_BYTES;
+    writer->wanted_bytes = GREATER(writer->wanted_bytes, LESSER(wanted, machine_free_bytes() / 2));
 }
 
 /* Ends a locked part. */
@@ -122,7 +120,7 @@ static bool widen(Writer *writer, size_t needed, Diag *diag) {
     Backend *backend = writer->backend;
     if (!writer_drain(writer, diag)) return false;
     if (writer->ring) backend->table->unpin(backend, writer->ring);
-    size_t bytes = greater(needed, writer->wanted_bytes);
+    size_t bytes = GREATER(needed, writer->wanted_bytes);
     writer->ring = backend->table->pin(backend, bytes);
     if (!writer->ring) writer->ring = backend->table->pin(backend, bytes = needed);
     writer->ring_bytes = writer->wanted_bytes = writer->ring ? bytes : 0;
@@ -145,7 +143,7 @@ static bool find_room(Writer *writer, Parcel *parcel) {
 void *writer_reserve(Writer *writer, size_t bytes, Diag *diag) {
     Parcel *parcel = &writer->reserved;
     parcel->bytes = (bytes / ALIGNMENT + 1) * ALIGNMENT;
-    if (greater(parcel->bytes, writer->wanted_bytes) > writer->ring_bytes &&
+    if (GREATER(parcel->bytes, writer->wanted_bytes) > writer->ring_bytes &&
         !widen(writer, parcel->bytes, diag))
         return NULL;
     pthread_mutex_lock(&writer->mutex);

@@ -16,8 +16,8 @@ void writer_stop(Writer *writer);
 /* Before the first parcel: it is to deliver none, since another rank's writer does that. */
 void writer_mute(Writer *writer);
 
-/* Says that parcels of this size in all are about to come at once, so that the ring can fit them.
- */
+/* Says that parcels of this size in all are about to come at once, so that the ring can fit
+   them. */
 void writer_expect(Writer *writer, size_t bytes);
 
 /* Room for the next parcel, for the host or the back end's send to fill; then post it. After a

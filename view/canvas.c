@@ -1,6 +1,8 @@
 /* canvas.c: draws shapes and text into memory. */
 #include "view/canvas.h"
 
+#include "io/lesser.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -21,13 +23,10 @@ void canvas_free(Canvas *canvas) {
     *canvas = (Canvas){0};
 }
 
-static int least(int a, int b) { return a < b ? a : b; }
-static int most(int a, int b) { return a > b ? a : b; }
-
 Rect rect_meet(Rect a, Rect b) {
-    int x = most(a.x, b.x), y = most(a.y, b.y);
-    return (Rect){x, y, most(0, least(a.x + a.width, b.x + b.width) - x),
-                  most(0, least(a.y + a.height, b.y + b.height) - y)};
+    int x = GREATER(a.x, b.x), y = GREATER(a.y, b.y);
+    return (Rect){x, y, GREATER(0, LESSER(a.x + a.width, b.x + b.width) - x),
+                  GREATER(0, LESSER(a.y + a.height, b.y + b.height) - y)};
 }
 
 static uint8_t blend_channel(int under, int over, int alpha) {

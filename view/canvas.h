@@ -19,7 +19,7 @@ typedef struct {
     void *text_data;
 } Canvas;
 
-enum { CANVAS_MAX_SIDE = 8192 };
+enum { CANVAS_LEAST_SIDE = 16, CANVAS_MAX_SIDE = 8192 };
 
 /* Also resets the clip. The pixels are then undefined. */
 bool canvas_resize(Canvas *canvas, int width, int height, Diag *diag);

@@ -86,10 +86,10 @@ void chart_draw_trace(Painter *painter, int index) {
     int size = painter->size, left = room_for_numbers(size), top = painter->line + size * 3 / 4;
     Rect frame = {box.x + left, box.y + top, box.width - left - 2 * size,
                   box.height - top - room_below(size)};
-    Extent times = {0}, values = {0};
+    Spread times = {0}, values = {0};
     for (int i = 0; i < trace->count; i++) {
-        extent_add(&times, trace->time[i]);
-        extent_add(&values, trace->value[i]);
+        spread_add(&times, trace->time[i]);
+        spread_add(&values, trace->value[i]);
     }
     Shading across = shading_settle((Shading){0}, times);
     Shading up = widen(shading_settle((Shading){0}, values));

@@ -93,8 +93,8 @@ static void draw_surround(Painter *painter, bool whole_states) {
 }
 
 void figure_draw(const Figure *figure, const Scene *scene, Canvas *canvas) {
-    Extent states = {0};
-    extent_add_states(&states, scene);
+    Spread states = {0};
+    spread_add_states(&states, scene);
     Painter painter = {canvas,
                        figure,
                        scene,

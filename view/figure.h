@@ -38,9 +38,3 @@ bool figure_locate(const Figure *figure, const Scene *scene, double x, double y,
 /* The other way. */
 void figure_project(const Figure *figure, const Scene *scene, const double position[3], double *x,
                     double *y);
-
-/* The value that is drawn at a place; NaN with no field, in a solid, and for a volume. */
-double scene_value_at(const Scene *scene, const double position[3]);
-
-/* The colours' range as it is drawn, fixed or not. */
-Shading scene_shading(const Scene *scene);

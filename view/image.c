@@ -1,5 +1,5 @@
-/* image.c: writes PNG's chunks itself, since libpng has no animation; libdeflate does the packing.
- */
+/* image.c: writes PNG's chunks itself, since libpng has no animation; libdeflate does the
+   packing. */
 #include "view/image.h"
 
 #include <errno.h>

@@ -1,17 +1,15 @@
 /* layout.c: shares a figure's area among its parts. */
+#include "io/lesser.h"
 #include "view/camera.h"
 #include "view/painter.h"
 
 #include <math.h>
 
-static int least(int a, int b) { return a < b ? a : b; }
-static int most(int a, int b) { return a > b ? a : b; }
-
 /* The largest rectangle of an aspect, in the middle of the room. */
 static Rect fit(Rect room, double aspect) {
-    int width = most(1, room.width), height = most(1, room.height);
-    if (aspect * height > width) height = most(1, (int)lround(width / aspect));
-    else if (aspect > 0) width = most(1, (int)lround(height * aspect));
+    int width = GREATER(1, room.width), height = GREATER(1, room.height);
+    if (aspect * height > width) height = GREATER(1, (int)lround(width / aspect));
+    else if (aspect > 0) width = GREATER(1, (int)lround(height * aspect));
     return (Rect){room.x + (room.width - width) / 2, room.y + (room.height - height) / 2, width,
                   height};
 }
@@ -21,11 +19,11 @@ typedef struct {
     double aspect;
     bool bars[2], legend;
     int traces;
-} Needs;
+} Wants;
 
-static Needs needs_of(const Subject *subject, const Look *look, int size) {
+static Wants wants_of(const Subject *subject, const Look *look, int size) {
     bool shaded = look_shaded_kind(look) != NULL;
-    return (Needs){size,
+    return (Wants){size,
                    camera_aspect(subject, look),
                    {look->field != LOOK_NONE && subject->axes > 1, shaded},
                    look->kind_count || subject->has_solid || (look->arrows && subject->has_wind),
@@ -33,10 +31,10 @@ static Needs needs_of(const Subject *subject, const Look *look, int size) {
 }
 
 /* Places the plot, its bars and its legend in the middle of the room, and returns what they use. */
-static Rect place_plot(Figure *figure, const Needs *needs, Rect room) {
-    int size = needs->size, line = canvas_line_height(size), bar = 2 * size + room_left(size);
-    int bars = needs->bars[0] + needs->bars[1], right = 2 * size + bars * (bar - size);
-    int left = room_left(size), top = line / 2 + 1, legend = needs->legend ? line * 3 / 2 : 0;
+static Rect place_plot(Figure *figure, const Wants *wants, Rect room) {
+    int size = wants->size, line = canvas_line_height(size), bar = 2 * size + room_left(size);
+    int bars = wants->bars[0] + wants->bars[1], right = 2 * size + bars * (bar - size);
+    int left = room_left(size), top = line / 2 + 1, legend = wants->legend ? line * 3 / 2 : 0;
     int below = room_below(size) + legend;
     Rect inner = {room.x + left, room.y + top, room.width - left - right,
                   room.height - top - below};
@@ -44,12 +42,12 @@ static Rect place_plot(Figure *figure, const Needs *needs, Rect room) {
         figure->plot = (Rect){0};
         return room;
     }
-    Rect plot = figure->plot = fit(inner, needs->aspect);
+    Rect plot = figure->plot = fit(inner, wants->aspect);
     Rect body = plot; /* beside a low plot, the bars stay tall enough to read */
-    body.height = most(plot.height, bars ? least(inner.height, 12 * size) : 0);
+    body.height = GREATER(plot.height, bars ? LESSER(inner.height, 12 * size) : 0);
     body.y = inner.y + (inner.height - body.height) / 2;
     for (int i = 0, x = plot.x + plot.width + 2 * size; i < 2; i++) {
-        if (!needs->bars[i]) continue;
+        if (!wants->bars[i]) continue;
         figure->bars[i] = (Rect){x, body.y - top, bar - size, body.height + 2 * top};
         x += bar - size;
     }
@@ -58,11 +56,11 @@ static Rect place_plot(Figure *figure, const Needs *needs, Rect room) {
     return used;
 }
 
-static void place_traces(Figure *figure, const Needs *needs, Rect room, bool beside) {
-    int count = least(needs->traces,
-                      beside ? room.height / (8 * needs->size) : room.width / (14 * needs->size));
-    int height = beside ? least(room.height / most(1, count), room.width) : room.height;
-    int width = beside ? room.width : room.width / most(1, count);
+static void place_traces(Figure *figure, const Wants *wants, Rect room, bool beside) {
+    int count = LESSER(wants->traces,
+                       beside ? room.height / (8 * wants->size) : room.width / (14 * wants->size));
+    int height = beside ? LESSER(room.height / GREATER(1, count), room.width) : room.height;
+    int width = beside ? room.width : room.width / GREATER(1, count);
     int y = room.y + (beside ? (room.height - count * height) / 2 : 0);
     for (int i = 0; i < count; i++)
         figure->traces[i] = beside ? (Rect){room.x, y + i * height, width, height}
@@ -70,20 +68,20 @@ static void place_traces(Figure *figure, const Needs *needs, Rect room, bool bes
 }
 
 /* The traces get their least room, and then some of what the plot leaves. */
-static Figure arrange(Figure figure, const Needs *needs, Rect room, bool beside) {
-    int size = needs->size, whole = beside ? room.width : room.height;
-    int strip = beside ? most(15 * size, whole * 2 / 9) : most(10 * size, whole * 2 / 9);
+static Figure arrange(Figure figure, const Wants *wants, Rect room, bool beside) {
+    int size = wants->size, whole = beside ? room.width : room.height;
+    int strip = beside ? GREATER(15 * size, whole * 2 / 9) : GREATER(10 * size, whole * 2 / 9);
     Rect main = room, rest;
     *(beside ? &main.width : &main.height) -= strip;
-    Rect used = place_plot(&figure, needs, main);
+    Rect used = place_plot(&figure, wants, main);
     int taken = beside ? used.width : used.height;
-    strip = least(whole - taken, (beside ? 28 : 15) * size);
+    strip = LESSER(whole - taken, (beside ? 28 : 15) * size);
     *(beside ? &main.width : &main.height) = taken;
     *(beside ? &main.x : &main.y) += (whole - taken - strip) / 2;
-    if (figure.plot.width) place_plot(&figure, needs, main);
+    if (figure.plot.width) place_plot(&figure, wants, main);
     if (beside) rest = (Rect){main.x + taken + size / 2, room.y, strip - size / 2, room.height};
     else rest = (Rect){room.x, main.y + taken + size / 2, room.width, strip - size / 2};
-    place_traces(&figure, needs, rest, beside);
+    place_traces(&figure, wants, rest, beside);
     return figure;
 }
 
@@ -92,21 +90,21 @@ static double plot_area(const Figure *figure) {
 }
 
 Figure figure_lay_out(const Subject *subject, const Look *look, Rect area) {
-    int size = most(9, 6 + least(area.width / 128, area.height / 80));
+    int size = GREATER(9, 6 + LESSER(area.width / 128, area.height / 80));
     int pad = size * 3 / 4, heading = 2 * size;
-    Needs needs = needs_of(subject, look, size);
+    Wants wants = wants_of(subject, look, size);
     Figure blank = {
         area, {area.x + pad, area.y + pad / 2, area.width - 2 * pad, heading}, .text_size = size};
     Rect room = {area.x + pad, area.y + pad + heading, area.width - 2 * pad,
                  area.height - 2 * pad - heading};
-    if (needs.traces) {
-        Figure beside = arrange(blank, &needs, room, true);
-        Figure below = arrange(blank, &needs, room, false);
-        bool stack = !needs.aspect || plot_area(&below) > plot_area(&beside);
+    if (wants.traces) {
+        Figure beside = arrange(blank, &wants, room, true);
+        Figure below = arrange(blank, &wants, room, false);
+        bool stack = !wants.aspect || plot_area(&below) > plot_area(&beside);
         Figure best = stack ? below : beside;
         if (plot_area(&best) > 0.08 * area.width * area.height) return best;
     }
-    place_plot(&blank, &needs, room);
+    place_plot(&blank, &wants, room);
     if (blank.plot.width) return blank;
-    return (Figure){area, .plot = fit(area, needs.aspect), .text_size = size}; /* a thumbnail */
+    return (Figure){area, .plot = fit(area, wants.aspect), .text_size = size}; /* a thumbnail */
 }

@@ -1,6 +1,7 @@
 /* look.c: reads [view]. */
 #include "view/look.h"
 
+#include "io/path.h"
 #include "io/suggest.h"
 #include "io/word.h"
 #include "solvers/expr/language.h"
@@ -128,10 +129,10 @@ static bool find(Reader *reader, Roll roll, const char *name, const IniEntry *en
     }
     *out = LOOK_NONE;
     if (reader->subject->is_partial && entry->first_line) return true;
-    (void)diag_refuse(reader->diag, entry->place, "there is no %s '%s' to show", roll.noun, name);
+    diag_refuse(reader->diag, entry->place, "there is no %s '%s' to show", roll.noun, name);
     if (suggestion.best[0]) return suggest_append(&suggestion, reader->diag);
     for (int i = 0; i < roll.count; i++)
-        (void)diag_append(reader->diag, "%s%s", i ? ", " : "; choose from ", roll_name(roll, i));
+        diag_append(reader->diag, "%s%s", i ? ", " : "; choose from ", roll_name(roll, i));
     return false;
 }
 
@@ -316,11 +317,8 @@ static void read_text(const Reader *reader, const char *key, char out[LOOK_MAX_T
 
 static bool read_dress(Reader *reader) {
     Look *look = reader->look;
-    const char *path = reader->subject->path ? reader->subject->path : "";
-    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path,
-               *dot = strrchr(name, '.');
-    snprintf(look->title, LOOK_MAX_TEXT, "%.*s", (int)(dot ? (size_t)(dot - name) : strlen(name)),
-             name);
+    Span stem = path_stem(reader->subject->path ? reader->subject->path : "");
+    snprintf(look->title, LOOK_MAX_TEXT, "%.*s", (int)span_length(stem), stem.begin);
     read_text(reader, "title", look->title);
     read_text(reader, "units.length", look->length_units);
     read_text(reader, "units.time", look->time_units);

@@ -1,6 +1,7 @@
 /* playback.c: reads frames, and reduces them on the host. */
 #include "view/playback.h"
 
+#include "io/lesser.h"
 #include "io/word.h"
 #include "view/breeze.h"
 #include "view/contents.h"
@@ -151,10 +152,6 @@ static bool refuse_change(const Playback *playback, const char *name, Diag *diag
                        "%s is missing, or is not as it was when the output was opened", name);
 }
 
-static size_t size_of(DatasetType type) {
-    return type == DATASET_INT8 ? 1 : type == DATASET_FLOAT ? 4 : 8;
-}
-
 /* `timed` is false for the solid, which is the same in every frame. */
 static bool load_cells(Playback *playback, Cells *cells, const char *name, bool timed, size_t frame,
                        Diag *diag) {
@@ -167,8 +164,8 @@ static bool load_cells(Playback *playback, Cells *cells, const char *name, bool 
         fits = variable->shape[variable->rank - 1 - axis] == (size_t)subject->cells[axis];
     if (!fits) return refuse_change(playback, name, diag);
     free(cells->values);
-    *cells = (Cells){NULL, frame, (LensType)size_of(variable->type),
-                     calloc(count, size_of(variable->type))};
+    *cells = (Cells){NULL, frame, (LensType)dataset_item_bytes(variable->type),
+                     calloc(count, dataset_item_bytes(variable->type))};
     if (!cells->values) return diag_no_memory(diag);
     if (!stored_read(playback->stored, variable, frame, timed ? 1 : variable->shape[0],
                      cells->values, diag))
@@ -206,7 +203,8 @@ static bool read_rows(Playback *playback, const char *prefix, const char *name, 
             float real;
             int64_t whole;
         } raw;
-        memcpy(&raw, (char *)out + i * size_of(variable->type), size_of(variable->type));
+        memcpy(&raw, (char *)out + i * dataset_item_bytes(variable->type),
+               dataset_item_bytes(variable->type));
         out[i] = variable->type == DATASET_FLOAT ? (double)raw.real : (double)raw.whole;
     }
     return true;
@@ -250,8 +248,7 @@ static bool fill_kind(Playback *playback, Scene *scene, int rank, size_t frame, 
     }
     scene->populations[rank] = (int64_t)(end - first);
     for (; ok && first < end; first += BATCH)
-        ok = mark_rows(playback, scene, rank, first, end - first < BATCH ? end - first : BATCH,
-                       rows, diag);
+        ok = mark_rows(playback, scene, rank, first, LESSER(end - first, BATCH), rows, diag);
     free(counts);
     free(rows);
     return ok;

@@ -1,21 +1,19 @@
 /* shading.c: ranges of values, and shares of them. */
 #include "view/shading.h"
 
-#include "view/figure.h"
-
 #include <math.h>
 
 /* Diffusion's tails go down to the smallest float, and would use up the colours. */
 static const double LEAST_LOG_SHARE = 1e-5;
 
-void extent_add(Extent *extent, double value) {
+void spread_add(Spread *spread, double value) {
     if (!isfinite(value)) return;
-    if (!extent->any || value < extent->low) extent->low = value;
-    if (!extent->any || value > extent->high) extent->high = value;
-    if (value > 0 && (!extent->least_positive || value < extent->least_positive))
-        extent->least_positive = value;
-    extent->fractional = extent->fractional || value != floor(value);
-    extent->any = true;
+    if (!spread->any || value < spread->low) spread->low = value;
+    if (!spread->any || value > spread->high) spread->high = value;
+    if (value > 0 && (!spread->least_positive || value < spread->least_positive))
+        spread->least_positive = value;
+    spread->fractional = spread->fractional || value != floor(value);
+    spread->any = true;
 }
 
 double scene_solid(const Scene *scene, i64 pixel) {
@@ -29,9 +27,9 @@ double scene_value(const Scene *scene, i64 pixel) {
     return solid > 0.5 ? NAN : value / (1 - solid); /* the mean of the open cells */
 }
 
-void extent_add_field(Extent *extent, const Scene *scene) {
+void spread_add_field(Spread *spread, const Scene *scene) {
     for (i64 pixel = 0; scene->values && pixel < lens_count(&scene->lens); pixel++)
-        extent_add(extent, scene_value(scene, pixel));
+        spread_add(spread, scene_value(scene, pixel));
 }
 
 const LookKind *look_shaded_kind(const Look *look) {
@@ -40,20 +38,20 @@ const LookKind *look_shaded_kind(const Look *look) {
     return NULL;
 }
 
-void extent_add_states(Extent *extent, const Scene *scene) {
+void spread_add_states(Spread *spread, const Scene *scene) {
     const LookKind *kind = look_shaded_kind(&scene->look);
     i64 count = kind && scene->marks ? (i64)scene->spotter.width * scene->spotter.height : 0;
     for (i64 pixel = 0; pixel < count; pixel++)
         if (mark_rank(scene->marks[pixel]) == kind - scene->look.kinds)
-            extent_add(extent, mark_state(scene->marks[pixel]));
+            spread_add(spread, mark_state(scene->marks[pixel]));
 }
 
-Shading shading_settle(Shading shading, Extent extent) {
+Shading shading_settle(Shading shading, Spread spread) {
     if (shading.fixed && (!shading.log || shading.low > 0)) return shading;
-    double low = extent.low, high = extent.high;
+    double low = spread.low, high = spread.high;
     if (shading.log) {
         high = high > 0 ? high : 1;
-        low = fmax(extent.least_positive, high * LEAST_LOG_SHARE);
+        low = fmax(spread.least_positive, high * LEAST_LOG_SHARE);
         if (low > high * (1 - 1e-6)) low = high / 10;
     } else if (shading.colormap == COLORMAP_BALANCE) {
         high = fmax(-low, high) > 0 ? fmax(-low, high) : 1;
@@ -77,9 +75,9 @@ double shading_share(const Shading *shading, double value) {
 }
 
 Shading scene_shading(const Scene *scene) {
-    Extent extent = {0};
-    if (!scene->look.shading.fixed || scene->look.shading.log) extent_add_field(&extent, scene);
-    return shading_settle(scene->look.shading, extent);
+    Spread spread = {0};
+    if (!scene->look.shading.fixed || scene->look.shading.log) spread_add_field(&spread, scene);
+    return shading_settle(scene->look.shading, spread);
 }
 
 double scene_value_at(const Scene *scene, const double position[3]) {

@@ -9,14 +9,14 @@
 typedef struct {
     bool any, fractional;
     double low, high, least_positive; /* the last is 0 without one */
-} Extent;
+} Spread;
 
-void extent_add(Extent *extent, double value);
-void extent_add_field(Extent *extent, const Scene *scene);
-void extent_add_states(Extent *extent, const Scene *scene);
+void spread_add(Spread *spread, double value);
+void spread_add_field(Spread *spread, const Scene *scene);
+void spread_add_states(Spread *spread, const Scene *scene);
 
 /* Gives an automatic range its ends, which differ even if the values do not. */
-Shading shading_settle(Shading shading, Extent extent);
+Shading shading_settle(Shading shading, Spread spread);
 
 /* 0 at the low end and 1 at the high; on a log scale, 0 for what is not positive. */
 double shading_share(const Shading *shading, double value);
@@ -40,3 +40,9 @@ double scene_value(const Scene *scene, i64 pixel);
 
 /* The kind that is coloured by a state, or NULL. */
 const LookKind *look_shaded_kind(const Look *look);
+
+/* The value that is drawn at a place; NaN with no field, in a solid, and for a volume. */
+double scene_value_at(const Scene *scene, const double position[3]);
+
+/* The colours' range as it is drawn, fixed or not. */
+Shading scene_shading(const Scene *scene);

@@ -1,5 +1,5 @@
-/* volume.c: casts parallel rays through a brick, in which high values glow and hide what is behind.
- */
+/* volume.c: casts parallel rays through a brick, in which high values glow and hide what is
+   behind. */
 #include "view/camera.h"
 #include "view/painter.h"
 

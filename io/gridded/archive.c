@@ -58,8 +58,8 @@ static bool choose_format(Archive *archive, int descriptor, Diag *diag) {
     struct stat status;
     if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode))
         return archive_refuse(archive, diag,
-                              "this is a folder or a pipe, not a file; `file` takes "
-                              "netCDF, HDF5 or PNG, but not Zarr");
+                              "this is a folder or a pipe, not a file; `file` takes netCDF, HDF5 "
+                              "or PNG, but not Zarr");
     if (status.st_size == 0) return archive_refuse(archive, diag, "the file is empty");
     archive->format = detect_format(descriptor, status.st_size);
     return archive->format || refuse_format(archive, descriptor, diag);

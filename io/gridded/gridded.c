@@ -3,10 +3,9 @@
 
 #include "io/gridded/regrid.h"
 #include "io/gridded/timeline.h"
+#include "io/thread.h"
 
 #include <math.h>
-#include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -139,12 +138,7 @@ static void *load_ahead(void *data) {
 static void start_thread(Gridded *gridded, size_t slice) {
     gridded->ahead.slice = slice;
     gridded->ahead.ok = false;
-    /* Signals are for the program's own threads. */
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    gridded->has_thread = pthread_create(&gridded->thread, NULL, load_ahead, gridded) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    gridded->has_thread = thread_start(&gridded->thread, load_ahead, gridded, &(Diag){0});
 }
 
 static void await_thread(Gridded *gridded) {

@@ -153,9 +153,8 @@ static bool use_dimensions(Source *source, const GriddedRequest *request, Diag *
     for (int d = 0; d < array->rank; d++)
         if (array->shape[d] == 0)
             return archive_refuse(&source->archive, diag,
-                                  "'%s' is empty: its dimension '%s' has "
-                                  "length 0",
-                                  array->name, source->variable.dimensions[d].name);
+                                  "'%s' is empty: its dimension '%s' has length 0", array->name,
+                                  source->variable.dimensions[d].name);
     for (size_t i = 0; i < request->select_count; i++)
         if (!apply_select(source, &request->selects[i], is_used, diag)) return false;
     lay_by_role(source, request->axes, is_used);

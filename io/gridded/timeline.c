@@ -2,6 +2,7 @@
 #include "io/gridded/timeline.h"
 
 #include "io/calendar.h"
+#include "io/lesser.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -74,7 +75,7 @@ bool timeline_add(Timeline *timeline, Source *source, const Files *files, size_t
         /* A writer that was stopped may have left a slice without its time, or the reverse. */
         const Array *time = variable->dimensions[d].coordinate;
         size_t length = variable->array->shape[d];
-        size_t count = time->shape[0] < length ? time->shape[0] : length;
+        size_t count = LESSER(time->shape[0], length);
         if (count == 0) return archive_refuse(&source->archive, diag, "'%s' is empty", time->name);
         return add_times(timeline, source, time, count, file, request, diag);
     }

@@ -110,8 +110,8 @@ static size_t measure_span(const WindowAxis *axis) {
     return axis->points[axis->count - 1].index - axis->points[0].index + 1;
 }
 
-/* Blocks stay whole along the dimensions that are fastest in the file. Returns their most values.
- */
+/* Blocks stay whole along the dimensions that are fastest in the file. Returns their most
+   values. */
 static size_t shape_blocks(Block *block, const Window *window, const Source *source) {
     size_t size = 1, room = MAX_BLOCK_VALUES;
     for (int a = 0; a < 3; a++) block->longest[a] = 1;

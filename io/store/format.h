@@ -46,7 +46,7 @@ struct Format {
 
 extern const Format FORMAT_HDF5, FORMAT_ZARR;
 
-/* Sets `format` and `is_netcdf`. False if the name has none of the endings. */
-bool format_choose(Store *store, const char *path);
+/* Sets `format` and `is_netcdf`. Refuses a name that has none of the endings. */
+bool format_choose(Store *store, const char *path, Diag *diag);
 
 const char *format_explain(int error);

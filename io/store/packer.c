@@ -1,9 +1,10 @@
 /* packer.c: a ring of jobs, which the caller fills and empties and any thread may pack. */
 #include "io/store/packer.h"
 
+#include "io/thread.h"
+
 #include <libdeflate.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -67,15 +68,11 @@ static void *work(void *argument) {
     return NULL;
 }
 
-/* Fewer threads will do. They leave signals to the program's own. */
+/* Fewer threads will do. */
 static void start_threads(Packer *packer, int count) {
-    sigset_t all, usual;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &usual);
     while (packer->thread_count < count &&
-           pthread_create(&packer->threads[packer->thread_count], NULL, work, packer) == 0)
+           thread_start(&packer->threads[packer->thread_count], work, packer, &(Diag){0}))
         packer->thread_count++;
-    pthread_sigmask(SIG_SETMASK, &usual, NULL);
 }
 
 Packer *packer_create(Store *store, int threads) {
@@ -143,7 +140,7 @@ int packer_add(Packer *packer, size_t variable, const Piece *piece, const void *
     Job *job = &packer->jobs[packer->added % packer->job_count];
     job->variable = variable;
     job->piece = *piece;
-    job->item_bytes = schema_item_bytes(source->is.type);
+    job->item_bytes = dataset_item_bytes(source->is.type);
     job->chunk_bytes = chunk_bytes(source);
     job->level = source->compression;
     job->is_packed = false;
@@ -165,7 +162,7 @@ int packer_drain(Packer *packer) {
 
 int packer_unpack(const Variable *variable, const Piece *piece, const void *packed, size_t size,
                   void *values) {
-    size_t whole = chunk_bytes(variable), item_bytes = schema_item_bytes(variable->is.type);
+    size_t whole = chunk_bytes(variable), item_bytes = dataset_item_bytes(variable->is.type);
     size_t items = whole / item_bytes, wanted = piece->bytes / item_bytes;
     struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
     unsigned char *shuffled = malloc(whole), *out = values;

@@ -7,12 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-size_t schema_item_bytes(DatasetType type) {
-    return type == DATASET_INT8 ? 1 : type == DATASET_FLOAT ? 4 : 8;
-}
-
 size_t schema_slice_bytes(const Variable *variable) {
-    size_t bytes = schema_item_bytes(variable->is.type);
+    size_t bytes = dataset_item_bytes(variable->is.type);
     for (int d = 1; d < variable->is.rank; d++) bytes *= variable->is.shape[d];
     return bytes;
 }
@@ -50,7 +46,7 @@ int schema_add_dimension(Schema *schema, const char *name, size_t length) {
 
 static int take_shape(Variable *variable, const Schema *schema, const int *dimensions) {
     if (variable->is.rank < 1 || variable->is.rank > STORED_MAX_RANK) return EINVAL;
-    size_t bytes = schema_item_bytes(variable->is.type);
+    size_t bytes = dataset_item_bytes(variable->is.type);
     for (int d = 0; d < variable->is.rank; d++) {
         if (dimensions[d] < 0 || (size_t)dimensions[d] >= schema->dimensions.count) return EINVAL;
         const Dimension *dimension = &schema->dimensions.at[dimensions[d]];

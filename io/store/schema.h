@@ -43,7 +43,6 @@ typedef struct {
     Attributes attributes;
 } Schema;
 
-size_t schema_item_bytes(DatasetType type);
 size_t schema_slice_bytes(const Variable *variable);
 
 /* Whether it is named like its dimension. */

@@ -1,6 +1,7 @@
 /* staging.c: holds HDF5's blocks, and commits them in a safe order. */
 #include "io/store/staging.h"
 
+#include "io/lesser.h"
 #include "io/store/disk.h"
 
 #include <errno.h>
@@ -17,9 +18,6 @@ enum {
     TREE_LEVEL_AT = 5   /* in a node of a version 1 B-tree; leaves have 0 */
 };
 
-static uint64_t least(uint64_t a, uint64_t b) { return a < b ? a : b; }
-static uint64_t most(uint64_t a, uint64_t b) { return a > b ? a : b; }
-
 static void note(Staging *staging, int error) {
     if (!staging->error) staging->error = error;
 }
@@ -27,13 +25,13 @@ static void note(Staging *staging, int error) {
 /* A reader takes the file's size first, then its claimed end, then the lengths, and refuses what
    lies past either. So that a commit may come between, each is kept this far ahead of the next. */
 static uint64_t lead(const Staging *staging) {
-    return least(most(staging->used / 2, LEAST_LEAD), MOST_LEAD);
+    return LESSER(GREATER(staging->used / 2, LEAST_LEAD), MOST_LEAD);
 }
 
 /* Always past the last block, or HDF5 would grow that one without asking. */
 static void claim(Staging *staging) {
     staging->claimed =
-        most(staging->used + 1, least(staging->used + lead(staging), disk_size_limit()));
+        GREATER(staging->used + 1, LESSER(staging->used + lead(staging), disk_size_limit()));
 }
 
 void staging_begin(Staging *staging) {
@@ -56,8 +54,8 @@ uint64_t staging_allocate(Staging *staging, uint64_t size, bool is_node) {
 }
 
 static void overlay(const Block *block, uint64_t address, unsigned char *bytes, size_t size) {
-    uint64_t from = most(address, block->address);
-    uint64_t to = least(address + size, block->address + block->size);
+    uint64_t from = GREATER(address, block->address);
+    uint64_t to = LESSER(address + size, block->address + block->size);
     if (from < to)
         memcpy(bytes + (from - address), block->bytes + (from - block->address), to - from);
 }
@@ -164,9 +162,9 @@ static int make_room(Staging *staging, bool keeps_spare) {
     int error = keeps_spare ? disk_reserve(staging->descriptor, staging->used, SPARE_BYTES) : 0;
     uint64_t size = disk_size(staging->descriptor), limit = disk_size_limit();
     uint64_t ahead = staging->claimed + lead(staging) / 2;
-    if (error || size >= most(staging->claimed, least(ahead, limit))) return error;
+    if (error || size >= GREATER(staging->claimed, LESSER(ahead, limit))) return error;
     return disk_resize(staging->descriptor,
-                       most(staging->claimed, least(ahead + lead(staging) / 2, limit)));
+                       GREATER(staging->claimed, LESSER(ahead + lead(staging) / 2, limit)));
 }
 
 int staging_commit(Staging *staging, bool keeps_spare) {

@@ -99,7 +99,7 @@ static bool print_array(FILE *stream, const Variable *variable, ZarrEntry *entry
         fprintf(stream,
                 "\"compressor\": {\"id\": \"zlib\", \"level\": %d}, "
                 "\"filters\": [{\"id\": \"shuffle\", \"elementsize\": %zu}], ",
-                variable->compression, schema_item_bytes(type));
+                variable->compression, dataset_item_bytes(type));
     else fputs("\"compressor\": null, \"filters\": null, ", stream);
     fputs("\"order\": \"C\", \"zarr_format\": 2}", stream);
     entry->array.to = tell(stream);

@@ -62,7 +62,7 @@ static bool bring_up_to_date(Waft *waft, const WaftArray *array) {
         target->kind == TARGET_LAYER && !waft->model.world.layers.at[target->index]->field;
     return (!is_density || handle_begin(waft, waft->phase)) &&
            engine_submit(waft->simulation.engine, &waft->diag) &&
-           waft->backend->table->download(waft->backend, NULL, NULL, 0, &waft->diag);
+           backend_wait(waft->backend, &waft->diag);
 }
 
 WaftStatus waft_borrow(Waft *waft, const char *name, WaftAccess access, WaftArray **array) {

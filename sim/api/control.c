@@ -1,5 +1,6 @@
 /* control.c: the public interface to commands and health. */
 #include "sim/api/handle.h"
+#include "sim/status.h"
 #include "solvers/backend/nvml.h"
 
 #include <math.h>
@@ -34,7 +35,7 @@ WaftStatus waft_do(Waft *waft, const char *line, WaftReply *reply) {
     for (size_t i = 0; ok && i < batch.count; i++) {
         ok = steward_take(&waft->run.steward, &batch.at[i], NO_TICKET, &last, &waft->diag);
         if (ok && last.outcome == WAFT_REFUSED && !refusal.kind)
-            (void)diag_refuse(&refusal, NOWHERE, "%s: %s", batch.at[i].text, last.why);
+            diag_refuse(&refusal, NOWHERE, "%s: %s", batch.at[i].text, last.why);
     }
     free(batch.at);
     waft->reply = last;
@@ -72,11 +73,11 @@ WaftStatus waft_submit(WaftController *controller, const char *line, WaftWait wa
                        uint64_t *ticket) {
     Diag *diag = &controller->diag;
     if (!read_line(&controller->batch, controller->waft, line, controller->id, diag))
-        return diag->kind == DIAG_BAD_INPUT ? WAFT_BAD_INPUT : WAFT_FAILED;
+        return status_of(false, diag);
     WaftStatus status = ring_submit(controller->waft->ring, &controller->batch, wait,
                                     &controller->last_ticket, diag);
     controller->submitted_at = wall_seconds();
-    if (status == WAFT_BUSY) (void)diag_fail(diag, "the ring of commands is full");
+    if (status == WAFT_BUSY) diag_fail(diag, "the ring of commands is full");
     if (status == WAFT_OK && ticket) *ticket = controller->last_ticket;
     return status;
 }
@@ -84,7 +85,7 @@ WaftStatus waft_submit(WaftController *controller, const char *line, WaftWait wa
 WaftStatus waft_await(WaftController *controller, uint64_t ticket, WaftWait wait,
                       WaftReply *reply) {
     WaftStatus status = ring_await(controller->waft->ring, ticket, wait, reply, &controller->diag);
-    if (status == WAFT_BUSY) (void)diag_fail(&controller->diag, "the command has no reply yet");
+    if (status == WAFT_BUSY) diag_fail(&controller->diag, "the command has no reply yet");
     if (status != WAFT_OK || ticket != controller->last_ticket) return status;
     atomic_store_explicit(&controller->waft->latency, wall_seconds() - controller->submitted_at,
                           memory_order_relaxed);

@@ -7,8 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LEAST_SIDE = 16 };
-
 static bool assign_all(Options *options, const char *const *keys, Diag *diag) {
     for (; keys && *keys; keys++)
         if (!options_assign(options, *keys, diag)) return false;
@@ -92,11 +90,11 @@ static bool paint(Waft *waft, const Look *look, Canvas *canvas) {
 }
 
 static bool open_canvas(Waft *waft, Canvas *canvas, int width, int height) {
-    if (width < LEAST_SIDE || height < LEAST_SIDE || width > CANVAS_MAX_SIDE ||
+    if (width < CANVAS_LEAST_SIDE || height < CANVAS_LEAST_SIDE || width > CANVAS_MAX_SIDE ||
         height > CANVAS_MAX_SIDE)
         return diag_refuse(&waft->diag, NOWHERE,
-                           "a picture's sides are from %d to %d pixels, not %d and %d", LEAST_SIDE,
-                           CANVAS_MAX_SIDE, width, height);
+                           "a picture's sides are from %d to %d pixels, not %d and %d",
+                           CANVAS_LEAST_SIDE, CANVAS_MAX_SIDE, width, height);
     Diag no_font;
     if (!typeface_open(&canvas->typeface, &no_font))
         options_tell(&waft->options, WAFT_WARNING, "warning: %s", no_font.message);

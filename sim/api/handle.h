@@ -40,6 +40,9 @@ bool handle_begin(Waft *waft, Phase phase);
 /* The phase for a call that only reads the state, which is still there after the run's end. */
 Phase handle_phase_to_read(const Waft *waft);
 
+/* Whether --resume has found the output complete, so that no back end was opened. */
+bool handle_was_complete(const Waft *waft);
+
 /* Whether the run has ended well, now or before --resume, and so has measured its last step. */
 bool handle_has_results(const Waft *waft);
 
@@ -47,3 +50,6 @@ WaftStatus handle_status(const Waft *waft, bool ok);
 
 /* The same for a call to a running model. A failure that is not the caller's ends the run. */
 WaftStatus handle_conclude(Waft *waft, bool ok);
+
+/* Closes the output. Without `ok`, the Diag holds the failure. */
+WaftStatus handle_end_run(Waft *waft, bool ok);

@@ -34,40 +34,6 @@ void waft_destroy(Waft *waft) {
 
 const char *waft_error(const Waft *waft) { return waft->diag.message; }
 
-WaftStatus handle_status(const Waft *waft, bool ok) {
-    return ok ? WAFT_OK : waft->diag.kind == DIAG_BAD_INPUT ? WAFT_BAD_INPUT : WAFT_FAILED;
-}
-
-bool handle_check_phase(Waft *waft, Phase phase) {
-    waft->diag.kind = DIAG_NONE;
-    if (waft->phase == phase) return true;
-    return diag_refuse(&waft->diag, NOWHERE,
-                       waft->phase == PHASE_NEW ? "no scenario is loaded"
-                       : phase == PHASE_NEW ? "a scenario is loaded already; create another handle"
-                       : waft->phase == PHASE_LOADED ? "the model has not been started"
-                       : waft->phase == PHASE_RUNNING
-                           ? "the model has been started already"
-                           : "the model has been run already; create another handle");
-}
-
-bool handle_begin(Waft *waft, Phase phase) {
-    return handle_check_phase(waft, phase) &&
-           (phase != PHASE_RUNNING || loans_settle(waft->loans, &waft->run.steward, &waft->diag));
-}
-
-Phase handle_phase_to_read(const Waft *waft) {
-    bool remains = waft->phase == PHASE_SPENT && waft->ring && waft->ending != WAFT_FAILED;
-    return remains ? PHASE_SPENT : PHASE_RUNNING;
-}
-
-static bool was_complete(const Waft *waft) {
-    return waft->phase == PHASE_SPENT && waft->simulation.model && !waft->backend;
-}
-
-bool handle_has_results(const Waft *waft) {
-    return was_complete(waft) || handle_phase_to_read(waft) == PHASE_SPENT;
-}
-
 WaftStatus waft_set_option(Waft *waft, const char *name, const char *value) {
     return handle_status(waft, handle_begin(waft, PHASE_NEW) &&
                                    options_set(&waft->options, name, value, &waft->diag));
@@ -167,23 +133,10 @@ static WaftStatus take_results(Waft *waft) {
     return WAFT_OK;
 }
 
-static WaftStatus end_run(Waft *waft, bool ok) {
-    waft->phase = PHASE_SPENT;
-    waft->ending = run_close(&waft->run, ok, &waft->diag);
-    outset_free(&waft->outset);
-    return waft->ending;
-}
-
-WaftStatus handle_conclude(Waft *waft, bool ok) {
-    return !ok && waft->diag.kind == DIAG_FAILED && waft->phase == PHASE_RUNNING
-               ? end_run(waft, false)
-               : handle_status(waft, ok);
-}
-
 static WaftStatus open_run(Waft *waft, const CommandScript *script) {
     if (!run_open(&waft->run, &waft->simulation, &waft->outset, script, &waft->options,
                   &waft->diag))
-        return end_run(waft, false);
+        return handle_end_run(waft, false);
     waft->phase = PHASE_RUNNING;
     waft->ring = waft->run.steward.ring;
     return WAFT_OK;
@@ -193,8 +146,7 @@ static WaftStatus open_run(Waft *waft, const CommandScript *script) {
 static WaftStatus explain_no_start(Waft *waft) {
     const char *cause = waft->options.interrupted_by;
     if (!cause || waft->diag.kind != DIAG_FAILED) return handle_status(waft, false);
-    (void)diag_fail(&waft->diag, "stopped by %s before the first step, with nothing written",
-                    cause);
+    diag_fail(&waft->diag, "stopped by %s before the first step, with nothing written", cause);
     return WAFT_STOPPED;
 }
 
@@ -220,7 +172,7 @@ WaftStatus waft_step(Waft *waft, int64_t steps) {
     int64_t done = waft->simulation.step;
     return run_advance(&waft->run, steps < INT64_MAX - done ? done + steps : INT64_MAX, &waft->diag)
                ? WAFT_OK
-               : end_run(waft, false);
+               : handle_end_run(waft, false);
 }
 
 WaftStatus waft_step_within(Waft *waft, int64_t *steps, double seconds) {
@@ -230,7 +182,7 @@ WaftStatus waft_step_within(Waft *waft, int64_t *steps, double seconds) {
     waft->run.steward.deadline = 0;
     *steps -= waft->simulation.step - before;
     if (status != WAFT_OK || !*steps || !waft_is_running(waft)) return status;
-    (void)diag_fail(&waft->diag, "the model has steps left to take");
+    diag_fail(&waft->diag, "the model has steps left to take");
     return WAFT_BUSY;
 }
 
@@ -242,21 +194,14 @@ int waft_is_running(const Waft *waft) {
 WaftStatus waft_finish(Waft *waft) {
     if (waft->phase == PHASE_SPENT) return waft->ending;
     bool ok = handle_begin(waft, PHASE_RUNNING);
-    return waft->phase == PHASE_RUNNING ? end_run(waft, ok) : handle_status(waft, false);
+    return waft->phase == PHASE_RUNNING ? handle_end_run(waft, ok) : handle_status(waft, false);
 }
 
 WaftStatus waft_run(Waft *waft) {
     WaftStatus status =
-        waft->phase == PHASE_RUNNING || was_complete(waft) ? WAFT_OK : waft_start(waft);
+        waft->phase == PHASE_RUNNING || handle_was_complete(waft) ? WAFT_OK : waft_start(waft);
     if (waft->phase == PHASE_RUNNING) status = waft_step(waft, INT64_MAX);
     return waft->phase == PHASE_RUNNING ? waft_finish(waft) : status;
-}
-
-WaftStatus waft_measure(Waft *waft) {
-    if (handle_has_results(waft)) return WAFT_OK;
-    return handle_conclude(waft, handle_begin(waft, PHASE_RUNNING) &&
-                                     simulation_measure(&waft->simulation, &waft->diag) &&
-                                     simulation_digest(&waft->simulation, &waft->diag));
 }
 
 void waft_interrupt(Waft *waft, const char *cause) {
@@ -301,24 +246,4 @@ WaftStatus waft_check(Waft *waft, const char **report) {
 
 WaftStatus waft_devices(Waft *waft, const char **report) {
     return handle_status(waft, write_report(waft, describe_devices, report));
-}
-
-const char *waft_backend(const Waft *waft) {
-    return waft->simulation.backend ? waft->simulation.backend->name : "none";
-}
-int64_t waft_steps_done(const Waft *waft) { return waft->simulation.step; }
-double waft_time(const Waft *waft) {
-    return waft->simulation.model ? simulation_time(&waft->simulation) : 0;
-}
-uint64_t waft_digest(const Waft *waft) { return waft->simulation.digest; }
-size_t waft_telemetry_count(const Waft *waft) { return waft->model.telemetry.count; }
-
-const char *waft_telemetry_name(const Waft *waft, size_t index) {
-    return index < waft_telemetry_count(waft) ? waft->model.telemetry.gauges[index].name : NULL;
-}
-
-double waft_telemetry_value(const Waft *waft, size_t index) {
-    return index < waft_telemetry_count(waft) && waft->simulation.telemetry
-               ? waft->simulation.telemetry[index]
-               : NAN;
 }

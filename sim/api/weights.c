@@ -11,7 +11,7 @@ static Network *find_network(const Model *model, const char *name, Diag *diag) {
         if (strcmp(model->networks.at[i]->name, name) == 0) return model->networks.at[i];
         suggest_offer(&suggestion, model->networks.at[i]->name);
     }
-    (void)diag_refuse(diag, NOWHERE, "'%s' is not a network", name);
+    diag_refuse(diag, NOWHERE, "'%s' is not a network", name);
     suggest_append(&suggestion, diag);
     return NULL;
 }

@@ -104,7 +104,7 @@ static const Flag *find_flag(const char *word, Diag *diag) {
             return flag;
         suggest_offer(&suggestion, flag->name);
     }
-    (void)diag_refuse(diag, NOWHERE, "unknown option '%s'", name);
+    diag_refuse(diag, NOWHERE, "unknown option '%s'", name);
     suggest_append(&suggestion, diag);
     return NULL;
 }
@@ -152,12 +152,12 @@ static bool parse_command(Arguments *out, const char *const *operands, int count
     for (; i < COUNT_OF(COMMANDS) && strcmp(COMMANDS[i].name, operands[0]) != 0; i++)
         suggest_offer(&suggestion, COMMANDS[i].name);
     if (i == COUNT_OF(COMMANDS)) {
-        (void)diag_refuse(diag, NOWHERE, "unknown command '%s'", operands[0]);
+        diag_refuse(diag, NOWHERE, "unknown command '%s'", operands[0]);
         if (strstr(operands[0], ".ini"))
             return diag_append(diag, "; write: waft run %s", operands[0]);
         return suggest_append(&suggestion, diag);
     }
-    out->command = (Command)i;
+    out->command = (Subcommand)i;
     out->scenario = operands[1];
     int wanted = COMMANDS[i].operand[0] ? 2 : 1;
     if (out->command == COMMAND_NEW && count == 1) wanted = 1;

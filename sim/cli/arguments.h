@@ -19,11 +19,11 @@ typedef enum {
     COMMAND_DEVICES,
     COMMAND_HELP,
     COMMAND_VERSION
-} Command;
+} Subcommand;
 
 /* What the program itself acts on. It borrows from argv. */
 typedef struct {
-    Command command;
+    Subcommand command;
     const char *scenario, *csv;
     bool quiet, force, view;
     RenderFlags render;

@@ -1,11 +1,11 @@
 /* main.c: the waft program. */
+#include "sim/api/job.h"
 #include "sim/cli/arguments.h"
 #include "sim/cli/new.h"
 #include "sim/cli/progress.h"
 #include "sim/cli/results.h"
 #include "sim/cli/signals.h"
 #include "sim/cli/view.h"
-#include "sim/ranks/job.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -139,7 +139,7 @@ static WaftStatus obey(Program *program) {
 
 /* Under a launcher. Even a command that is not `understood` joins, so as to be refused once. */
 static bool join_job(Program *program, bool understood, Diag *diag) {
-    Command command = program->arguments.command;
+    Subcommand command = program->arguments.command;
     bool splits = (command == COMMAND_RUN && !program->arguments.view) || command == COMMAND_CHECK;
     if (understood && command != COMMAND_RUN && command != COMMAND_CHECK &&
         command != COMMAND_BENCH && command != COMMAND_VIEW)

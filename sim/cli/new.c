@@ -51,9 +51,9 @@ static const EmbeddedFile *find(const char *wanted, Diag *diag) {
         if (strcasecmp(wanted, name.text) == 0 || strcasecmp(wanted, file->path) == 0) return file;
         suggest_offer(&suggestion, name.text);
     }
-    (void)diag_refuse(diag, NOWHERE, "waft has no scenario '%s'", wanted);
+    diag_refuse(diag, NOWHERE, "waft has no scenario '%s'", wanted);
     if (suggestion.best[0]) suggest_append(&suggestion, diag);
-    else (void)diag_append(diag, "; waft new lists them, and -o names your copy");
+    else diag_append(diag, "; waft new lists them, and -o names your copy");
     return NULL;
 }
 

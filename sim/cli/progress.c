@@ -1,9 +1,10 @@
 /* progress.c: redraws one line of stderr. */
 #include "sim/cli/progress.h"
 
+#include "io/wall.h"
+
 #include <inttypes.h>
 #include <stdio.h>
-#include <time.h>
 
 static void print_duration(double seconds) {
     if (seconds < 100) fprintf(stderr, "%.0f s", seconds);
@@ -13,9 +14,7 @@ static void print_duration(double seconds) {
 
 void progress_show(void *data, int64_t steps_done, int64_t steps) {
     Progress *progress = data;
-    struct timespec clock;
-    clock_gettime(CLOCK_MONOTONIC, &clock);
-    double now = (double)clock.tv_sec + 1e-9 * (double)clock.tv_nsec;
+    double now = wall_seconds();
     fprintf(stderr, "\r%3.0f%%  %s %" PRId64 " of %" PRId64,
             100 * (double)steps_done / (double)steps, progress->noun, steps_done, steps);
     if (progress->shown && steps_done > progress->steps_done) {

@@ -1,6 +1,7 @@
 /* render.c: one frame, numbered frames or an animation, from an output. */
 #include "sim/cli/render.h"
 
+#include "io/path.h"
 #include "io/span.h"
 #include "view/figure.h"
 #include "view/image.h"
@@ -12,7 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LEAST_SIDE = 16, USUAL_FPS = 8 };
+enum { USUAL_FPS = 8 };
 
 static bool take_own_flag(RenderFlags *flags, const char *name, const char *value) {
     if (strcmp(name, "--field") == 0) flags->field = value;
@@ -61,10 +62,8 @@ static bool choose_name(Job *job, const char *path) {
     if (given && strlen(given) >= PATH_MAX - 128)
         return diag_refuse(&job->diag, (Place){"-o", 0}, "the name is too long");
     if (given) snprintf(job->picture, PATH_MAX, "%s", given);
-    else { /* named after the output, in the current folder */
-        const char *end = strrchr(path, '.'), *start = end;
-        while (start > path && start[-1] != '/') start--;
-        snprintf(job->picture, PATH_MAX, "%.*s.png", (int)(end - start), start);
+    else { /* named after the output, in the current folder */ Span stem = path_stem(path);
+        snprintf(job->picture, PATH_MAX, "%.*s.png", (int)span_length(stem), stem.begin);
     }
     for (const char *at = job->picture; given && *at; at++)
         if (skip_counter(at)) job->counter = at;
@@ -97,11 +96,11 @@ static bool choose_size(Job *job) {
     char *end = NULL;
     long width = strtol(text, &end, 10);
     long height = *end && strchr("xX,", *end) ? strtol(end + 1, &end, 10) : 0;
-    if (*end || width < LEAST_SIDE || height < LEAST_SIDE || width > CANVAS_MAX_SIDE ||
-        height > CANVAS_MAX_SIDE)
+    if (*end || width < CANVAS_LEAST_SIDE || height < CANVAS_LEAST_SIDE ||
+        width > CANVAS_MAX_SIDE || height > CANVAS_MAX_SIDE)
         return diag_refuse(&job->diag, (Place){"--size", 0},
                            "write WIDTHxHEIGHT, such as 640x480, each from %d to %d; not '%s'",
-                           LEAST_SIDE, CANVAS_MAX_SIDE, text);
+                           CANVAS_LEAST_SIDE, CANVAS_MAX_SIDE, text);
     return canvas_resize(&job->canvas, (int)width, (int)height, &job->diag);
 }
 
@@ -157,14 +156,14 @@ static bool load(Job *job, size_t frame) {
 /* So that a colour means the same in every frame. */
 static bool fix_ranges(Job *job) {
     Look *look = &job->look;
-    Extent field = {0}, states = {0};
+    Spread field = {0}, states = {0};
     if ((look->shading.fixed || look->field == LOOK_NONE) &&
         (look->state_shading.fixed || !look_shaded_kind(look)))
         return true;
     for (size_t frame = 0; frame < job->count; frame++) {
         if (!load(job, frame)) return false;
-        extent_add_field(&field, &job->scene);
-        extent_add_states(&states, &job->scene);
+        spread_add_field(&field, &job->scene);
+        spread_add_states(&states, &job->scene);
     }
     look->shading = shading_settle(look->shading, field);
     look->state_shading = shading_settle(look->state_shading, states);

@@ -3,6 +3,7 @@
 
 #include "io/dataset.h"
 #include "io/span.h"
+#include "sim/cli/results.h"
 #include "sim/cli/signals.h"
 #include "sim/window/window.h"
 
@@ -53,7 +54,8 @@ WaftStatus view_show(Waft *waft, const Arguments *arguments) {
     snprintf(path, sizeof path, "%.*s", (int)length, arguments->scenario);
     if (!as_run && dataset_knows_ending(path)) return show_output(path, &arguments->render);
     signals_interrupt(waft);
-    WaftStatus status = window_show_model(arguments->scenario, waft, as_run, arguments->quiet);
+    WaftStatus status =
+        window_show_model(arguments->scenario, waft, as_run, arguments->quiet, results_print);
     signals_interrupt(NULL);
     return status;
 }

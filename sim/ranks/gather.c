@@ -1,14 +1,13 @@
 /* gather.c: cells go by their runs; agents are merged by their ids. */
 #include "sim/ranks/gather.h"
 
+#include "io/lesser.h"
 #include "solvers/engine/arena.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { BAND_ITEMS = 1 << 18, BATCH_AGENTS = 1 << 12 };
-
-static size_t lesser(size_t a, size_t b) { return a < b ? a : b; }
 
 /* For the band that starts at outlet->band.first. Returns the room for its values. */
 static char *reserve_band(Outlet *outlet, Diag *diag) {
@@ -29,7 +28,7 @@ static bool post_band(const Outlet *outlet, Diag *diag) {
 /* Moves on from a zeroed band. False past the last. */
 static bool next_band(Band *band, bool *started) {
     band->first += band->count;
-    band->count = lesser(BAND_ITEMS, band->all - band->first);
+    band->count = LESSER(BAND_ITEMS, band->all - band->first);
     bool is_first = !*started;
     *started = true;
     return is_first || band->count;
@@ -108,7 +107,7 @@ bool gather_cells(Simulation *simulation, const Array *array, Outlet outlet, Dia
     Ranks *ranks = plan->split.ranks;
     outlet.band.all = (size_t)shape_whole_cells(&plan->shape);
     const char *part = engine_view(simulation->engine, array, diag);
-    char *letter = malloc(lesser(BAND_ITEMS, outlet.band.all) * array->item_bytes);
+    char *letter = malloc(LESSER(BAND_ITEMS, outlet.band.all) * array->item_bytes);
     bool ok = part && (letter || diag_no_memory(diag));
     for (bool started = false; ok && next_band(&outlet.band, &started);) {
         Share own = share_of(plan, ranks_own(ranks), &outlet.band);
@@ -159,7 +158,7 @@ typedef struct {
 } Merger;
 
 static size_t batch_bytes(const Queue *queue) {
-    return lesser(BATCH_AGENTS, queue->all - queue->taken) * sizeof(Entry);
+    return LESSER(BATCH_AGENTS, queue->all - queue->taken) * sizeof(Entry);
 }
 
 static bool fill_batch(const Merger *it, Queue *queue, Diag *diag) {

@@ -97,6 +97,6 @@ bool attend(Steward *steward, uint64_t end, Diag *diag) {
     bool ok = keep_up(steward, diag), took = false;
     word_store(&ring_desk(steward->ring)->leave, 1);
     ring_stop_attending(steward->ring);
-    ok = backend->table->download(backend, NULL, NULL, 0, ok ? diag : &later) && ok;
+    ok = backend_wait(backend, ok ? diag : &later) && ok;
     return ok && take_answers(steward, &took, diag);
 }

@@ -80,7 +80,7 @@ static bool find_column(Reader *reader, const Kind *kind, const char *name, int 
         if (strcmp(kind->columns[*out].name, name) == 0) return true;
         suggest_offer(&suggestion, kind->columns[*out].name);
     }
-    (void)diag_refuse(reader->diag, NOWHERE, "%s has no state or axis '%s'", kind->name, name);
+    diag_refuse(reader->diag, NOWHERE, "%s has no state or axis '%s'", kind->name, name);
     return suggest_append(&suggestion, reader->diag);
 }
 
@@ -90,9 +90,8 @@ static bool refuse_unknown(const Reader *reader) {
     for (size_t i = 0; i < names->symbols.count; i++)
         if (names->symbols.at[i]->place.file)
             suggest_offer(&suggestion, names->symbols.at[i]->name);
-    (void)diag_refuse(reader->diag, NOWHERE,
-                      "no parameter, field, density, kind or telemetry is named '%s'",
-                      reader->word);
+    diag_refuse(reader->diag, NOWHERE,
+                "no parameter, field, density, kind or telemetry is named '%s'", reader->word);
     return suggest_append(&suggestion, reader->diag);
 }
 

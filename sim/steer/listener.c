@@ -1,5 +1,5 @@
-/* listener.c: each line waits for the reply to the one before, so they act in the order of writing.
- */
+/* listener.c: each line waits for the reply to the one before, so they act in the order of
+   writing. */
 #include "sim/steer/listener.h"
 
 #include "io/thread.h"

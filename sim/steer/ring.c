@@ -88,7 +88,6 @@ static void doze(Bed *bed, uint32_t turns) {
     bed->sleepers--;
 }
 
-void ring_wake_server(Ring *ring) { wake(&ring->server); }
 void ring_announce(Ring *ring) { wake(&ring->waiters); }
 
 typedef struct {
@@ -102,7 +101,7 @@ static bool wait_a_little(Ring *ring, Waiter *waiter) {
     uint64_t round = waiter->rounds++, spins = waiter->wait == WAFT_SLEEP ? 0 : SPINS,
              yields = spins ? YIELDS : 0;
     if ((round == spins || waiter->wait == WAFT_NO_WAIT) && ring->server.sleepers)
-        ring_wake_server(ring);
+        wake(&ring->server);
     if (waiter->wait == WAFT_NO_WAIT) return false;
     if (waiter->wait == WAFT_SPIN || round < spins) return true;
     if (round <= spins + yields) sched_yield();
@@ -112,7 +111,7 @@ static bool wait_a_little(Ring *ring, Waiter *waiter) {
 }
 
 static WaftStatus refuse_ended(Diag *diag) {
-    (void)diag_refuse(diag, NOWHERE, "the run has ended");
+    diag_refuse(diag, NOWHERE, "the run has ended");
     return WAFT_BAD_INPUT;
 }
 
@@ -123,12 +122,16 @@ static u64 *head_of(const Ring *ring, int lane) {
 }
 
 uint64_t ring_served(const Ring *ring, int lane) { return ring->lanes[lane].served; }
+uint64_t ring_served_in_all(const Ring *ring) {
+    return ring_served(ring, LANE_USUAL) + ring_served(ring, LANE_URGENT);
+}
+
 uint64_t ring_claimed(const Ring *ring, int lane) {
     return __atomic_load_n(head_of(ring, lane), __ATOMIC_SEQ_CST);
 }
 
 uint64_t ring_depth(const Ring *ring) {
-    uint64_t served = ring_served(ring, LANE_USUAL) + ring_served(ring, LANE_URGENT);
+    uint64_t served = ring_served_in_all(ring);
     return ring_claimed(ring, LANE_USUAL) + ring_claimed(ring, LANE_URGENT) - served;
 }
 
@@ -177,13 +180,13 @@ WaftStatus ring_submit(Ring *ring, const Batch *batch, WaftWait wait, uint64_t *
         pair_store(&ring->desk->orders[lane][(first + i) % RING_SLOTS], order);
         needs_host |= order_verb(order) == ORDER_FOR_HOST;
     }
-    if (needs_host && ring->server.sleepers) ring_wake_server(ring);
+    if (needs_host && ring->server.sleepers) wake(&ring->server);
     *ticket = first | (urgent ? TICKET_URGENT : 0);
     return WAFT_OK;
 }
 
-/* Straight from the kernel, before the host has seen it. The step and the time stand until it has.
- */
+/* Straight from the kernel, before the host has seen it. The step and the time stand until it
+   has. */
 static bool read_answer(Ring *ring, uint64_t number, WaftReply *reply) {
     Pair answer = pair_load(&ring->desk->answers[number % RING_SLOTS]);
     if (answer.high != 2 * (number + 1)) return false;
@@ -210,13 +213,13 @@ WaftStatus ring_await(Ring *ring, uint64_t ticket, WaftWait wait, WaftReply *rep
         if (lane == LANE_USUAL && read_answer(ring, number, reply)) return WAFT_OK;
         if (kept->tag > number) {
             if (read_kept(ring, kept, number, reply)) return WAFT_OK;
-            (void)diag_refuse(diag, NOWHERE, "only the replies to the last %d commands are kept",
-                              RING_KEPT_REPLIES);
+            diag_refuse(diag, NOWHERE, "only the replies to the last %d commands are kept",
+                        RING_KEPT_REPLIES);
             return WAFT_BAD_INPUT;
         }
         if (closed) return refuse_ended(diag);
         if (!waiter.rounds && number >= ring_claimed(ring, lane)) {
-            (void)diag_refuse(diag, NOWHERE, "no command has that ticket");
+            diag_refuse(diag, NOWHERE, "no command has that ticket");
             return WAFT_BAD_INPUT;
         }
         if (!wait_a_little(ring, &waiter)) return WAFT_BUSY;

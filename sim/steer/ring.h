@@ -18,26 +18,26 @@ enum { RING_KEPT_REPLIES = 1 << 14 };
 bool ring_create(Ring **out, Backend *backend, const Model *model, Diag *diag);
 void ring_free(Ring *ring);
 
-/* Any thread. These give WAFT_BUSY only if they are not to wait, and fill the Diag for a failure.
- */
+/* Any thread. These give WAFT_BUSY only if they are not to wait, and fill the Diag for a
+   failure. */
 
 WaftStatus ring_submit(Ring *ring, const Batch *batch, WaftWait wait, uint64_t *ticket, Diag *diag);
 WaftStatus ring_await(Ring *ring, uint64_t ticket, WaftWait wait, WaftReply *reply, Diag *diag);
 uint64_t ring_depth(const Ring *ring);
-void ring_wake_server(Ring *ring); /* also from a signal handler */
 
 /* The model's thread. */
 
 Desk *ring_desk(Ring *ring);
 uint64_t ring_served(const Ring *ring, int lane);
+uint64_t ring_served_in_all(const Ring *ring);
 uint64_t ring_claimed(const Ring *ring, int lane);
 
 /* The lane's next command, or NULL. It lasts until ring_pop. */
 const Command *ring_peek(const Ring *ring, int lane, uint64_t *ticket);
 void ring_pop(Ring *ring, int lane);
 
-/* A later reply takes the place of an earlier one. Sleepers hear of it at the next ring_announce.
- */
+/* A later reply takes the place of an earlier one. Sleepers hear of it at the next
+   ring_announce. */
 void ring_reply(Ring *ring, uint64_t ticket, const WaftReply *reply);
 void ring_announce(Ring *ring);
 

@@ -60,8 +60,8 @@ bool script_read(CommandScript *out, const Options *options, const Model *model,
            text_read(&out->text, path, MAX_SCRIPT_BYTES, diag);
 }
 
-/* What changes the model or its frames; and the stop that read_ending adds, which has no comment.
- */
+/* What changes the model or its frames; and the stop that read_ending adds, which has no
+   comment. */
 static bool is_replayed(const Command *command, const char *line) {
     return command->verb <= VERB_REMOVE || command->verb == VERB_FRAME ||
            (command->verb == VERB_STOP && !strchr(line, '#'));
@@ -94,9 +94,7 @@ static bool schedule_line(const CommandScript *script, Steward *steward, const c
         if (command->verb == VERB_STEP)
             *cursor = (int64_t)fmin((double)step + command->value, 0x1p53);
         if (echoes_hear(&steward->echoes, command->at, command->text)) continue;
-        steward->time = (command->time > steward->time ? command->time : steward->time) + 1;
-        Stamp stamp = {command->time == COMMAND_NONE ? steward->time : command->time,
-                       OWN_CONTROLLER, NO_TICKET};
+        Stamp stamp = steward_stamp(steward, command, NO_TICKET);
         if (!agenda_add(&steward->agenda, step, stamp, true, command->text, diag)) return false;
     }
     return true;

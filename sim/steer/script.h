@@ -14,6 +14,6 @@ typedef struct {
 bool script_read(CommandScript *out, const Options *options, const Model *model, Diag *diag);
 
 /* Fills the agenda, with what a checkpoint had left on it if `steering` is not NULL. Of a script
- * that begins with the one that the checkpoint has had, only the rest is taken. */
+   that begins with the one that the checkpoint has had, only the rest is taken. */
 bool script_schedule(const CommandScript *script, Steward *steward, const Steering *steering,
                      Diag *diag);

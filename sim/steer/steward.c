@@ -1,6 +1,7 @@
 /* steward.c: orders commands, applies and records them, and replies. */
 #include "sim/steer/steward.h"
 
+#include "io/lesser.h"
 #include "sim/steer/attend.h"
 #include "sim/steer/cells.h"
 #include "sim/steer/herd.h"
@@ -184,9 +185,8 @@ static bool apply_timed(Steward *steward, const Command *command, Stamp stamp, W
            apply(steward, command, stamp, reply, diag);
 }
 
-static Stamp stamp_command(Steward *steward, const Command *command, uint64_t ticket) {
-    steward->time = (command->time > steward->time ? command->time : steward->time) + 1;
-    steward->in_batch = command->more;
+Stamp steward_stamp(Steward *steward, const Command *command, uint64_t ticket) {
+    steward->time = GREATER(command->time, steward->time) + 1;
     return (Stamp){command->time == COMMAND_NONE ? steward->time : command->time,
                    command->controller, ticket};
 }
@@ -203,7 +203,8 @@ bool steward_take(Steward *steward, const Command *command, uint64_t ticket, Waf
                   Diag *diag) {
     if (command->verb == VERB_LOOK) return take_look(steward, ticket, reply, diag);
     int64_t step = steward->simulation->step;
-    Stamp stamp = stamp_command(steward, command, ticket);
+    Stamp stamp = steward_stamp(steward, command, ticket);
+    steward->in_batch = command->more;
     *reply = reply_to(steward, stamp, WAFT_WAITING);
     if (command->verb == VERB_COMPLAIN) {
         options_tell(steward->options, WAFT_WARNING, "%s", command->text);
@@ -228,7 +229,8 @@ bool steward_take(Steward *steward, const Command *command, uint64_t ticket, Waf
 
 bool steward_take_served(Steward *steward, const Command *command, uint64_t ticket, bool refused,
                          double value, Diag *diag) {
-    Stamp stamp = stamp_command(steward, command, ticket);
+    Stamp stamp = steward_stamp(steward, command, ticket);
+    steward->in_batch = command->more;
     WaftReply reply = refused ? refusal(steward, stamp, "the field would not be finite")
                               : reply_to(steward, stamp, WAFT_APPLIED);
     Claim *claim = NULL;
@@ -286,7 +288,7 @@ bool steward_settle(Steward *steward, Diag *diag) {
 
 int64_t steward_next_step(const Steward *steward) {
     int64_t due = agenda_next_step(&steward->agenda);
-    return due < steward->rests_at ? due : steward->rests_at;
+    return LESSER(due, steward->rests_at);
 }
 
 /* Serving the ring */
@@ -325,15 +327,14 @@ static bool drain(Steward *steward, Diag *diag) {
 static bool rest(Steward *steward, Diag *diag) {
     Ring *ring = steward->ring;
     for (double busy_at = wall_seconds(); steward->paused && !steward->stopped_by;) {
-        uint64_t served = ring_served(ring, LANE_USUAL) + ring_served(ring, LANE_URGENT);
+        uint64_t served = ring_served_in_all(ring);
         bool deserted = !steward->controllers && !steward->expects_others && !ring_depth(ring);
         if (attend_can(steward) && wall_seconds() - busy_at < SPINNING_SECONDS && !deserted &&
             !attend(steward, UINT64_MAX, diag))
             return false;
         if (!drain(steward, diag)) return false;
         steward->beats++;
-        if (ring_served(ring, LANE_USUAL) + ring_served(ring, LANE_URGENT) > served)
-            busy_at = wall_seconds();
+        if (ring_served_in_all(ring) > served) busy_at = wall_seconds();
         else if (deserted) steward->stopped_by = "a pause that nothing is left to end";
         else if (wall_seconds() - busy_at < SPINNING_SECONDS) sched_yield();
         else ring_sleep(ring);
@@ -350,7 +351,7 @@ bool steward_serve(Steward *steward, bool rests, Diag *diag) {
     steward->beats++;
     if (!drain(steward, diag) || (rests && !rest(steward, diag))) return false;
     simulation->bell = steward->controllers ? &ring_desk(ring)->bell : NULL;
-    simulation->quiet = ring_served(ring, LANE_USUAL) + ring_served(ring, LANE_URGENT);
+    simulation->quiet = ring_served_in_all(ring);
     return true;
 }
 

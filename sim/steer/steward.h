@@ -42,6 +42,9 @@ bool steward_open(Steward *out, Simulation *simulation, const Options *options, 
                   Diag *diag);
 void steward_free(Steward *steward);
 
+/* Moves Lamport's time on, past the command's own. */
+Stamp steward_stamp(Steward *steward, const Command *command, uint64_t ticket);
+
 /* These fail only if the run must. A command that is refused gets its reply. */
 
 /* Applies what is timed for this step. */

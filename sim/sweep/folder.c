@@ -2,6 +2,7 @@
    a comment with the number of members and a hash of their values. */
 #include "sim/sweep/folder.h"
 
+#include "io/path.h"
 #include "sim/sameness.h"
 #include "sim/sweep/draft.h"
 #include "sim/sweep/ledger.h"
@@ -23,8 +24,7 @@ typedef struct {
 } Heading;
 
 bool folder_name(Folder *out, const char *path, Pool *pool) {
-    int length = (int)strlen(path);
-    while (length > 1 && path[length - 1] == '/') length--;
+    int length = (int)span_length(path_trim(path));
     if (!length || length > PATH_MAX - ROOM_FOR_NAMES)
         return diag_refuse(pool->diag, (Place){"-o", 0}, "the folder's name is %s",
                            length ? "too long" : "empty");

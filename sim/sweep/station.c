@@ -29,5 +29,5 @@ void station_tidy(Station *station) {
     Backend *backend = station->backend;
     if (!backend) return;
     if (backend->table->forget_laps) backend->table->forget_laps(backend);
-    if (!backend->table->download(backend, NULL, NULL, 0, &(Diag){0})) station_close(station);
+    if (!backend_wait(backend, &(Diag){0})) station_close(station);
 }

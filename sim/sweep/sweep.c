@@ -3,6 +3,7 @@
 
 #include "sim/device.h"
 #include "sim/ranks/allot.h"
+#include "sim/status.h"
 #include "sim/sweep/crew.h"
 #include "sim/sweep/member.h"
 #include "sim/sweep/share.h"
@@ -27,10 +28,6 @@ static void sweep_close(Sweep *sweep) {
     ledger_close(&sweep->ledger);
     station_close(&sweep->scout);
     study_close(&sweep->study);
-}
-
-static WaftStatus status_of(bool ok, const Diag *diag) {
-    return ok ? WAFT_OK : diag->kind == DIAG_BAD_INPUT ? WAFT_BAD_INPUT : WAFT_FAILED;
 }
 
 /* Checking */
@@ -224,12 +221,12 @@ static WaftStatus sum_up(Sweep *sweep, SweepTally *tally) {
     size_t left = counts[MEMBER_PENDING] + counts[MEMBER_STOPPED];
     const char *cause = options_why_stop(&study->options);
     if (left)
-        (void)diag_fail(sweep->diag, "stopped%s%s with %zu of %zu members left; --resume goes on",
-                        cause ? " by " : "", cause ? cause : "", left, tally->members);
+        diag_fail(sweep->diag, "stopped%s%s with %zu of %zu members left; --resume goes on",
+                  cause ? " by " : "", cause ? cause : "", left, tally->members);
     else if (counts[MEMBER_FAILED])
-        (void)diag_fail(sweep->diag,
-                        "%zu of %zu members failed; %s says why, and --resume tries them again",
-                        counts[MEMBER_FAILED], tally->members, study->folder.summary);
+        diag_fail(sweep->diag,
+                  "%zu of %zu members failed; %s says why, and --resume tries them again",
+                  counts[MEMBER_FAILED], tally->members, study->folder.summary);
     return left ? WAFT_STOPPED : counts[MEMBER_FAILED] ? WAFT_FAILED : WAFT_OK;
 }
 

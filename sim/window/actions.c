@@ -1,10 +1,12 @@
 /* actions.c: the table of keys. */
 #include "sim/window/actions.h"
 
+#include "io/lesser.h"
+#include "io/path.h"
 #include "io/round.h"
-#include "io/unused.h"
 #include "sim/window/screen.h"
 #include "view/image.h"
+#include "view/shading.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -175,15 +177,14 @@ static void choose_tool(Viewer *viewer, int tool) {
 
 static void save_picture(Viewer *viewer, int which) {
     (void)which;
-    const char *whole = viewer->subject->path, *slash = strrchr(whole, '/');
-    const char *name = slash && slash[1] ? slash + 1 : slash ? "waft" : whole;
-    char wanted[320], path[UNUSED_MAX_PATH];
+    Span stem = path_stem(viewer->subject->path);
+    char wanted[320], path[PATH_MAX];
     Diag diag;
     if (!viewer->shown) return;
-    snprintf(wanted, sizeof wanted, "%.*s-%s%" PRId64 ".png",
-             (int)fmin((double)strcspn(name, "."), 200), name, viewer->is_live ? "step" : "frame",
+    snprintf(wanted, sizeof wanted, "%.*s-%s%" PRId64 ".png", (int)LESSER(span_length(stem), 200),
+             stem.begin, viewer->is_live ? "step" : "frame",
              viewer->is_live ? viewer->viewing.watch->step : (int64_t)viewer->film.frame);
-    if (unused_path(path, wanted, &diag) && image_write(path, false, &viewer->picture, &diag))
+    if (path_find_unused(path, wanted, &diag) && image_write(path, false, &viewer->picture, &diag))
         notice_news(&viewer->notice, "Saved %s", path);
     else notice_error(&viewer->notice, diag.message, "The picture was not saved.");
 }

@@ -11,7 +11,7 @@ typedef enum {
     NEEDS_AGENTS = 16,
     NEEDS_WIND = 32,
     NEEDS_TELEMETRY = 64
-} Needs;
+} KeyNeeds;
 
 typedef struct {
     int keys[4];

@@ -1,5 +1,6 @@
 /* bar.c: the buttons that play the model, and a line for the value under the pointer. */
 #include "sim/window/chrome.h"
+#include "view/shading.h"
 
 #include <inttypes.h>
 #include <math.h>

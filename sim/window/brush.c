@@ -2,6 +2,7 @@
 #include "sim/window/brush.h"
 
 #include "io/round.h"
+#include "view/shading.h"
 
 #include <stdio.h>
 

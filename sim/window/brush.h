@@ -3,7 +3,7 @@
 
 #include "view/figure.h"
 
-typedef enum { TOOL_MOVE, TOOL_ADD, TOOL_SET, TOOL_DROP, TOOL_COUNT } Tool;
+typedef enum { TOOL_MOVE, TOOL_ADD, TOOL_SET, TOOL_DROP } Tool;
 
 typedef struct {
     Tool tool;

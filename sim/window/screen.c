@@ -32,7 +32,7 @@ struct Screen {
 /* It stays loaded: the libraries that it brings leave handlers behind. */
 static bool load(Screen *screen, Diag *diag) {
 #define SYMBOL(name) {"SDL_" #name, &screen->name},
-    const Symbol symbols[] = {SDL_FUNCTIONS(SYMBOL)};
+    const LoaderImport symbols[] = {SDL_FUNCTIONS(SYMBOL)};
     void *library = dlopen("libSDL2-2.0.so.0", RTLD_NOW | RTLD_LOCAL);
     const char *missing = library ? loader_bind(library, symbols, COUNT_OF(symbols)) : dlerror();
     return (library && !missing) ||
@@ -112,7 +112,7 @@ void screen_on_loss(Screen *screen, void (*function)(void *data), void *data) {
     void *xlib = x11 ? dlopen("libX11.so.6", RTLD_NOW | RTLD_NOLOAD) : NULL;
     last_wish.function = function;
     last_wish.data = data;
-    if (xlib && !loader_bind(xlib, &(Symbol){"XSetIOErrorHandler", &set_handler}, 1))
+    if (xlib && !loader_bind(xlib, &(LoaderImport){"XSetIOErrorHandler", &set_handler}, 1))
         set_handler(on_loss);
 }
 

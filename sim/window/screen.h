@@ -32,7 +32,7 @@ typedef struct {
 bool screen_open(Screen **out, const char *title, int width, int height, Diag *diag);
 void screen_close(Screen *screen);
 
-/* Xlib ends the process when its server goes, as at the end of an ssh viewing. This is called just
+/* Xlib ends the process when its server goes, as at the end of a login by ssh. This is called just
    before, and must leave the screen alone. */
 void screen_on_loss(Screen *screen, void (*function)(void *data), void *data);
 

@@ -2,10 +2,10 @@
 #include "sim/window/viewing.h"
 
 #include "io/wall.h"
-#include "sim/cli/results.h"
 #include "sim/window/outbox.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -159,7 +159,7 @@ static WaftStatus conclude(Viewing *viewing) {
     end_run(viewing, watch->interrupted_by ? watch->interrupted_by : "closing the window");
     WaftStatus status = watch->status;
     if (status == WAFT_OK || (status == WAFT_STOPPED && waft_digest(watch->waft)))
-        results_print(watch->waft);
+        viewing->print_results(watch->waft);
     return status == WAFT_STOPPED && !viewing->as_run && !watch->interrupted_by ? WAFT_OK : status;
 }
 

@@ -1,7 +1,7 @@
 /* viewing.h: the runs of a scenario that one window shows, and the commands on their way. */
 #pragma once
 
-#include "sim/live/watch.h"
+#include "sim/api/watch.h"
 #include "sim/window/notice.h"
 
 #include <sys/stat.h>
@@ -19,6 +19,7 @@ typedef struct {
     const char *path;
     const Waft *pattern;
     bool as_run, quiet;
+    void (*print_results)(const Waft *waft);
     Notice *notice;
 
     Watch *watch, *next; /* the one that is shown, and one that is starting; either may be NULL */

@@ -2,6 +2,7 @@
 #include "sim/window/window.h"
 
 #include "io/wall.h"
+#include "sim/status.h"
 #include "sim/window/actions.h"
 #include "sim/window/chrome.h"
 #include "sim/window/pointer.h"
@@ -244,13 +245,14 @@ static WaftStatus run(Window *window) {
     while (ok && !viewer->closing) ok = take_turn(window, &diag);
     if (!ok) fprintf(stderr, "%s\n", diag.message);
     WaftStatus status = close_window(window);
-    return ok ? status : diag.kind == DIAG_BAD_INPUT ? WAFT_BAD_INPUT : WAFT_FAILED;
+    return ok ? status : status_of(false, &diag);
 }
 
-WaftStatus window_show_model(const char *path, const Waft *pattern, bool as_run, bool quiet) {
+WaftStatus window_show_model(const char *path, const Waft *pattern, bool as_run, bool quiet,
+                             void (*print_results)(const Waft *waft)) {
     Window window = {.viewer = {.is_live = true}};
     window.viewer.viewing =
-        (Viewing){path, pattern, as_run, quiet, .notice = &window.viewer.notice};
+        (Viewing){path, pattern, as_run, quiet, print_results, .notice = &window.viewer.notice};
     return run(&window);
 }
 

@@ -6,6 +6,7 @@
 
 /* Runs a scenario with the options of `pattern`, which is not loaded. `as_run` writes the
    scenario's output, starts at full speed, and closes the window at the run's end. */
-WaftStatus window_show_model(const char *path, const Waft *pattern, bool as_run, bool quiet);
+WaftStatus window_show_model(const char *path, const Waft *pattern, bool as_run, bool quiet,
+                             void (*print_results)(const Waft *waft));
 
 WaftStatus window_show_output(Playback *playback, const Look *look);

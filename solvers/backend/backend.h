@@ -95,6 +95,11 @@ typedef struct {
 
 enum { BACKEND_USUAL_PATIENCE = 300 };
 
+/* Until all work so far is done. */
+static inline bool backend_wait(Backend *backend, Diag *diag) {
+    return backend->table->download(backend, NULL, NULL, 0, diag);
+}
+
 /* The blocks of a kernel that is outside the plan. A GPU's threads stride over the items. */
 static inline int64_t backend_blocks_for(const Backend *backend, int64_t items, int gpu_threads,
                                          int cpu_items) {

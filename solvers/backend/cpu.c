@@ -31,14 +31,14 @@ struct Kernel {
 typedef struct {
     char *at;
     size_t bytes;
-} Span;
+} Mapping;
 
 typedef struct {
     Backend backend;
     Cc cc;
     bool lacks_compiler;
     bool flush_denormals;
-    LIST(Span) arenas;
+    LIST(Mapping) arenas;
     char *scratch; /* scratch_bytes for each thread, on pages of its own */
     size_t scratch_bytes;
     Kernel *kernels;
@@ -62,7 +62,7 @@ static bool cpu_allocate(Backend *backend, size_t bytes, char **arena, Diag *dia
                          1e-9 * (double)bytes, 1e-9 * (double)machine_free_bytes());
     madvise(pages, bytes, MADV_HUGEPAGE);
     *arena = pages;
-    if (LIST_PUSH(cpu->arenas, (Span){pages, bytes})) return true;
+    if (LIST_PUSH(cpu->arenas, (Mapping){pages, bytes})) return true;
     munmap(pages, bytes);
     return diag_no_memory(diag);
 }
@@ -90,7 +90,7 @@ static bool load(Backend *backend, const Blob *image, Kernel **out, Diag *diag) 
     if (!kernel) return diag_no_memory(diag);
     if (!loader_open_image(&kernel->library, image, diag)) return false;
     const char *missing =
-        loader_bind(kernel->library, &(Symbol){"waft_kernel", &kernel->function}, 1);
+        loader_bind(kernel->library, &(LoaderImport){"waft_kernel", &kernel->function}, 1);
     return !missing || diag_fail(diag, "a kernel's source does not define %s", missing);
 }
 
@@ -129,10 +129,10 @@ static void run_share(const Cpu *cpu, const Kernel *kernel, const Launch *launch
     int64_t first = (launch->blocks * thread + threads - 1) / threads;
     int64_t end = (launch->blocks * (thread + 1) + threads - 1) / threads;
     char *scratch = cpu->scratch ? cpu->scratch + cpu->scratch_bytes * (size_t)thread : NULL;
-    unsigned long mode = cpu_float_mode_enter(cpu->flush_denormals);
+    unsigned long mode = float_mode_enter(cpu->flush_denormals);
     for (int64_t block = first; block < end; block++)
         kernel->function(launch->arguments, block, scratch);
-    cpu_float_mode_leave(mode);
+    float_mode_leave(mode);
 }
 
 static void cpu_launch(Backend *backend, const Kernel *kernel, const Launch *launch) {
@@ -283,5 +283,3 @@ bool cpu_open(Backend **out, const BackendOptions *options, Diag *diag) {
 bool cpu_lacks_compiler(const Backend *backend) {
     return backend->table == &TABLE && ((const Cpu *)backend)->lacks_compiler;
 }
-
-void cpu_list_levels(char *text, size_t size) { simd_list(text, size); }

@@ -11,8 +11,5 @@ bool cpu_open(Backend **out, const BackendOptions *options, Diag *diag);
 /* True if auto fell back to scalar for want of a compiler; false for any other back end. */
 bool cpu_lacks_compiler(const Backend *backend);
 
-/* The levels that this machine has: "scalar, sse4.2, avx2". */
-void cpu_list_levels(char *text, size_t size);
-
 /* A kernel that calls a function of this program. NULL without memory. */
 Kernel *cpu_wrap(Backend *backend, BlockFunction *function);

@@ -11,8 +11,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* The watchdog: the driver's own wait has no deadline. A short wait spins, and a long one sleeps.
- */
+/* The watchdog: the driver's own wait has no deadline. A short wait spins, and a long one
+   sleeps. */
 static bool finish(Cuda *cuda) {
     const double spinning = 0.005, start = wall_seconds();
     double alive_at = start;

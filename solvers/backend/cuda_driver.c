@@ -9,7 +9,7 @@
 
 /* A name without its _v2 exists too, with 32-bit sizes or older semantics. */
 static const char *bind_functions(CudaDriver *driver, void *library) {
-    const Symbol symbols[] = {
+    const LoaderImport symbols[] = {
         {"cuInit", &driver->init},
         {"cuDriverGetVersion", &driver->get_version},
         {"cuGetErrorString", &driver->get_error_string},

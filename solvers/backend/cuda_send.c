@@ -2,6 +2,8 @@
    and goes on. The outbound stream takes it over the bus, which is some fifty times slower. */
 #include "solvers/backend/cuda_send.h"
 
+#include "io/lesser.h"
+
 enum { BERTH_BYTES = 32 << 20 };
 
 static const char SENDING[] = "copy from the GPU";
@@ -70,7 +72,7 @@ void cuda_send(Backend *backend, void *to, const void *from, size_t bytes) {
     if (!cuda_enter(cuda)) return;
     for (size_t done = 0; done < bytes && deferred_is_clear(&cuda->deferred); done += BERTH_BYTES)
         send_piece(cuda, (char *)to + done, (CUdeviceptr)from + done,
-                   bytes - done < BERTH_BYTES ? bytes - done : BERTH_BYTES);
+                   LESSER(bytes - done, BERTH_BYTES));
     cuda_leave(cuda);
 }
 

@@ -1,7 +1,7 @@
 /* cuda_state.h: what the parts of the CUDA back end share.
 
-   Every call notes its first failure in `deferred`, and those that take a Diag end by reporting it.
- */
+   Every call notes its first failure in `deferred`, and those that take a Diag end by reporting
+   it. */
 #pragma once
 
 #include "io/list.h"
@@ -58,7 +58,7 @@ static inline bool cuda_check(Cuda *cuda, CUresult result, const char *action) {
    While a failure waits to be reported, no more work starts. */
 static inline bool cuda_enter(Cuda *cuda) {
     if (cuda->stalled && deferred_is_clear(&cuda->deferred))
-        (void)diag_fail(&cuda->deferred, "the GPU has stalled");
+        diag_fail(&cuda->deferred, "the GPU has stalled");
     if (!deferred_is_clear(&cuda->deferred) ||
         !cuda_check(cuda, cuda->driver.context_push(cuda->context), "use the GPU"))
         return false;

@@ -31,10 +31,10 @@ static void set_mode(unsigned long mode) {
 #error "waft runs on x86-64 and AArch64"
 #endif
 
-unsigned long cpu_float_mode_enter(bool flush) {
+unsigned long float_mode_enter(bool flush) {
     unsigned long saved = get_mode();
     set_mode(flush ? STANDARD | FLUSH : STANDARD);
     return saved;
 }
 
-void cpu_float_mode_leave(unsigned long saved) { set_mode(saved); }
+void float_mode_leave(unsigned long saved) { set_mode(saved); }

@@ -8,5 +8,5 @@
 
    A compiler may move arithmetic on local variables across these calls: do the work between them in
    a function of another file, or on memory. */
-unsigned long cpu_float_mode_enter(bool flush);
-void cpu_float_mode_leave(unsigned long saved);
+unsigned long float_mode_enter(bool flush);
+void float_mode_leave(unsigned long saved);

@@ -7,7 +7,7 @@
 #include <dlfcn.h>
 #include <string.h>
 
-const char *loader_bind(void *library, const Symbol *symbols, size_t count) {
+const char *loader_bind(void *library, const LoaderImport *symbols, size_t count) {
     for (size_t i = 0; i < count; i++) {
         void *address = dlsym(library, symbols[i].name);
         if (!address) return symbols[i].name;

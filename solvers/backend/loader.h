@@ -7,10 +7,10 @@
 typedef struct {
     const char *name;
     void *pointer; /* the address of the function pointer to fill */
-} Symbol;
+} LoaderImport;
 
 /* Returns the name of the first symbol that the library lacks, or NULL. */
-const char *loader_bind(void *library, const Symbol *symbols, size_t count);
+const char *loader_bind(void *library, const LoaderImport *symbols, size_t count);
 
 /* Loads a library from its bytes. The caller gives *library to dlclose. */
 bool loader_open_image(void **library, const Blob *image, Diag *diag);

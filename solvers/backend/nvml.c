@@ -17,10 +17,10 @@ static struct {
 } nvml;
 
 static void load(void) {
-    const Symbol symbols[] = {{"nvmlInit_v2", &nvml.init},
-                              {"nvmlDeviceGetHandleByPciBusId_v2", &nvml.find},
-                              {"nvmlDeviceGetMemoryInfo", &nvml.memory},
-                              {"nvmlDeviceGetUtilizationRates", &nvml.rates}};
+    const LoaderImport symbols[] = {{"nvmlInit_v2", &nvml.init},
+                                    {"nvmlDeviceGetHandleByPciBusId_v2", &nvml.find},
+                                    {"nvmlDeviceGetMemoryInfo", &nvml.memory},
+                                    {"nvmlDeviceGetUtilizationRates", &nvml.rates}};
     void *library = dlopen("libnvidia-ml.so.1", RTLD_NOW | RTLD_LOCAL);
     nvml.ready = library && !loader_bind(library, symbols, COUNT_OF(symbols)) && nvml.init() == 0;
 }

@@ -12,7 +12,7 @@
 #include <string.h>
 
 static bool bind_functions(Nvrtc *nvrtc, void *library) {
-    const Symbol symbols[] = {
+    const LoaderImport symbols[] = {
         {"nvrtcVersion", &nvrtc->get_version},
         {"nvrtcGetNumSupportedArchs", &nvrtc->count_architectures},
         {"nvrtcGetSupportedArchs", &nvrtc->get_architectures},
@@ -53,8 +53,8 @@ static bool load(Nvrtc *out, NvrtcTarget target, const char *prefix, int major) 
         nvrtc.get_version(&nvrtc.major, &nvrtc.minor) ||
         !choose_architecture(&nvrtc, target.architecture))
         return false;
-    /* NVRTC asks for this by its bare name, which finds it off the loader's path once it is loaded.
-     */
+    /* NVRTC asks for this by its bare name, which finds it off the loader's path once it is
+       loaded. */
     snprintf(path, sizeof path, "%slibnvrtc-builtins.so.%d.%d", prefix, nvrtc.major, nvrtc.minor);
     (void)dlopen(path, RTLD_LAZY | RTLD_LOCAL);
     *out = nvrtc;

@@ -52,7 +52,7 @@ static void buffer_free(Buffer *buffer, Backend *backend) {
 /* It keeps no contents, but waits for the kernels that use them. */
 static bool buffer_fit(Buffer *buffer, Backend *backend, size_t bytes, Diag *diag) {
     if (buffer->at && bytes <= buffer->bytes) return true;
-    if (!backend->table->download(backend, NULL, NULL, 0, diag)) return false;
+    if (!backend_wait(backend, diag)) return false;
     buffer_free(buffer, backend);
     bytes += bytes / 4 + LEAST_BYTES;
     if (buffer->on_device ? !backend->table->allocate(backend, bytes, &buffer->at, diag)

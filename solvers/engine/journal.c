@@ -154,8 +154,7 @@ bool journal_read(Journal *journal, Engine *engine, Backend *backend, Fault *fau
     char *words = array_address(journal->plan, journal->array);
     size_t bytes = journal->used * sizeof(u64);
     if (!journal->copy) journal->copy = backend->table->pin(backend, array_bytes(journal->array));
-    if (!journal->copy)
-        return backend->table->download(backend, NULL, NULL, 0, diag) && diag_no_memory(diag);
+    if (!journal->copy) return backend_wait(backend, diag) && diag_no_memory(diag);
     if (!backend->table->download(backend, journal->copy, words, bytes, diag) ||
         !merge_with_ranks(journal, diag))
         return false;

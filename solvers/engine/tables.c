@@ -68,7 +68,7 @@ bool table_compute(const Table *table, Plan *plan, void *values) {
         program_refresh(&program, plan->graph);
         program_load(&program, plan->graph, slots);
         Item at = {.shape = &plan->shape};
-        unsigned long mode = cpu_float_mode_enter(single);
+        unsigned long mode = float_mode_enter(single);
         for (int i = 0; i < table->array->count; i++) {
             at.cell[table->axis] = i;
             program_run(&program, plan->precision, &at, slots);
@@ -76,7 +76,7 @@ bool table_compute(const Table *table, Plan *plan, void *values) {
             if (single) ((float *)values)[i] = (float)value;
             else ((double *)values)[i] = value;
         }
-        cpu_float_mode_leave(mode);
+        float_mode_leave(mode);
     }
     bool ok = slots || diag_no_memory(plan->graph->diag);
     free(slots);

@@ -103,7 +103,7 @@ Node formula_lower(const Formula *formula, const Scope *scope);
 Node formula_lower_once(const Formula *formula, const Scope *scope, Lazy *lazy);
 
 /* For a formula of parameters alone, which then cannot change while the model runs. The value is
- * finite. */
+   finite. */
 bool formula_number(const Formula *formula, Language *language, double *out);
 bool formula_whole(const Formula *formula, Language *language, double least, double most,
                    int64_t *out);

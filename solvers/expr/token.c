@@ -1,6 +1,8 @@
 /* token.c: reads tokens, the same in every locale. */
 #include "solvers/expr/token.h"
 
+#include "io/word.h"
+
 #include <locale.h>
 #include <stdlib.h>
 #include <string.h>
@@ -65,13 +67,10 @@ char *token_plain_text(Pool *pool, const char *text) {
     return plain;
 }
 
-static bool is_digit(char c) { return c >= '0' && c <= '9'; }
-static bool is_letter(char c) {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
-}
+static bool is_letter(char c) { return word_is_letter(c) || c == '_'; }
 
 static const char *skip_word(const char *text) {
-    while (is_letter(*text) || is_digit(*text)) text++;
+    while (is_letter(*text) || word_is_digit(*text)) text++;
     return text;
 }
 
@@ -103,7 +102,7 @@ Token token_read(const char *text) {
     text += strspn(text, " \t");
     if (!*text) return (Token){TOKEN_END, text, 0, 0};
     if (is_letter(*text)) return read_name(text);
-    if (is_digit(*text) || (*text == '.' && is_digit(text[1]))) return read_number(text);
+    if (word_is_digit(*text) || (*text == '.' && word_is_digit(text[1]))) return read_number(text);
     for (size_t i = 0; i < COUNT_OF(SPELLINGS); i++)
         if (starts_with(text, SPELLINGS[i].text))
             return (Token){SPELLINGS[i].kind, text, (int)strlen(SPELLINGS[i].text), 0};

@@ -86,11 +86,11 @@ static void emulator_launch(Backend *backend, const Kernel *kernel, const Launch
     cpu->table->launch(cpu, kernel, &(Launch){.blocks = 1, .arguments = &answer});
 
     bool ok = check_launch(&described, launch, &emulator->deferred);
-    unsigned long mode = cpu_float_mode_enter(emulator->flush_denormals);
+    unsigned long mode = float_mode_enter(emulator->flush_denormals);
     for (int64_t i = 0; ok && i < launch->blocks; i++)
         ok = block_run(emulator->block, &described, launch,
                        emulator->reverse ? launch->blocks - 1 - i : i, &emulator->deferred);
-    cpu_float_mode_leave(mode);
+    float_mode_leave(mode);
 }
 
 static void emulator_clear(Backend *backend, void *to, size_t bytes) {

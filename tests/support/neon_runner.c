@@ -23,10 +23,10 @@ static bool run(const Errand *errand) {
         fprintf(stderr, "%s\n", dlerror());
         return false;
     }
-    unsigned long mode = cpu_float_mode_enter(errand->flush_denormals);
+    unsigned long mode = float_mode_enter(errand->flush_denormals);
     for (int64_t block = 0; block < errand->blocks; block++)
         function(errand->arguments, block, errand->scratch);
-    cpu_float_mode_leave(mode);
+    float_mode_leave(mode);
     return true;
 }
 

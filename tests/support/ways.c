@@ -3,6 +3,7 @@
 
 #include "solvers/backend/cpu.h"
 #include "solvers/backend/cuda.h"
+#include "solvers/backend/simd.h"
 #include "tests/support/emulator.h"
 #include "tests/support/kept.h"
 #include "tests/support/neon.h"
@@ -27,7 +28,7 @@ void ways_choose(int count, char **words) {
 static int add_levels(Way *list, int count) {
     enum { SIZE = 128 };
     char *levels = KEPT_NEW(char, SIZE), *rest = NULL;
-    cpu_list_levels(levels, SIZE);
+    simd_list(levels, SIZE);
     strtok_r(levels, ", ", &rest); /* scalar */
     for (const char *level; (level = strtok_r(NULL, ", ", &rest));)
         for (int threads = 1; threads <= 3; threads++)

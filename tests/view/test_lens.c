@@ -1,6 +1,7 @@
 /* test_lens.c: what cells, agents and telemetry are reduced to. */
 #include "tests/view/scenes.h"
 #include "view/figure.h"
+#include "view/shading.h"
 
 static Scene scene;
 

@@ -44,10 +44,10 @@ static void every_label_is_short_and_reads_back_as_its_value(void **state) {
 }
 
 static void assert_range(Shading shading, double a, double b, double low, double high) {
-    Extent extent = {0};
-    extent_add(&extent, a);
-    extent_add(&extent, b);
-    shading = shading_settle(shading, extent);
+    Spread spread = {0};
+    spread_add(&spread, a);
+    spread_add(&spread, b);
+    shading = shading_settle(shading, spread);
     assert_near(shading.low, low, 1e-12);
     assert_near(shading.high, high, 1e-12);
 }

@@ -2,6 +2,7 @@
 #include "solvers/backend/cpu.h"
 #include "solvers/backend/figures.h"
 #include "solvers/backend/float_mode.h"
+#include "solvers/backend/simd.h"
 #include "tests/solvers/backend/cases.h"
 #include "tests/solvers/backend/sandbox.h"
 
@@ -55,7 +56,7 @@ static void run_function(Backend *backend, BlockFunction *function, void *argume
 
 static void options_are_checked(void **state) {
     char levels[64];
-    cpu_list_levels(levels, sizeof levels);
+    simd_list(levels, sizeof levels);
     expect_refusal((BackendOptions){.simd = "mmx"}, "unknown SIMD level 'mmx'");
     expect_refusal((BackendOptions){.simd = strstr(levels, "neon") ? "avx2" : "neon"}, levels);
     expect_refusal((BackendOptions){.threads = -1}, "not -1");
@@ -73,7 +74,7 @@ static void without_a_compiler_only_auto_falls_back(void **state) {
     assert_true(cpu_lacks_compiler(backend));
     backend->table->close(backend);
     char levels[64];
-    cpu_list_levels(levels, sizeof levels);
+    simd_list(levels, sizeof levels);
     expect_refusal((BackendOptions){.simd = strrchr(levels, ' ') + 1}, "install gcc or clang");
 }
 
@@ -150,7 +151,7 @@ static void a_rotation_is_not_contracted(void **state) {
                               "    z[i] = x[i] * x[i] - y[i];\n"
                               "    z[i + 1] = x[i + 1] * x[i + 1] + y[i + 1]; } }";
     char levels[64];
-    cpu_list_levels(levels, sizeof levels);
+    simd_list(levels, sizeof levels);
     strtok(levels, ", ");
     for (const char *level = strtok(NULL, ", "); level; level = strtok(NULL, ", ")) {
         float data[3][128];
@@ -194,7 +195,7 @@ static void note_standard_mode(const void *arguments, int64_t block, void *scrat
 
 static void kernels_neither_see_nor_change_the_callers_float_mode(void **state) {
     Backend *backend = open_cpu((BackendOptions){.threads = THREADS});
-    unsigned long saved = cpu_float_mode_enter(true);
+    unsigned long saved = float_mode_enter(true);
     fesetround(FE_UPWARD);
     bool inside[THREADS] = {0};
     run_function(backend, note_standard_mode, inside, 0);
@@ -202,7 +203,7 @@ static void kernels_neither_see_nor_change_the_callers_float_mode(void **state) 
     volatile float small = 0x1p-40F;
     volatile bool kept = tiny == 0 && 1 + small > 1;
     fesetround(FE_TONEAREST);
-    cpu_float_mode_leave(saved);
+    float_mode_leave(saved);
     assert_true(inside[0] && inside[1] && inside[2] && kept);
     assert_true(tiny > 0);
     backend->table->close(backend);
@@ -253,7 +254,7 @@ int main(void) {
     };
     int failed = cmocka_run_group_tests(tests, NULL, NULL);
     char levels[64];
-    cpu_list_levels(levels, sizeof levels);
+    simd_list(levels, sizeof levels);
     for (const char *level = strtok(levels, ", "); level; level = strtok(NULL, ", "))
         failed +=
             cases_run_table(level, cpu_open, (BackendOptions){.simd = level, .threads = THREADS});

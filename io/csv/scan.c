@@ -1,5 +1,5 @@
-/* csv_scan.c: follows RFC 4180, and takes a quote that breaks its rules for a plain character. */
-#include "io/csv_scan.h"
+/* scan.c: follows RFC 4180, and takes a quote that breaks its rules for a plain character. */
+#include "io/csv/scan.h"
 
 #include "io/word.h"
 

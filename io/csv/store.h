@@ -1,4 +1,4 @@
-/* csv_store.h: what a table holds, for the files that implement csv.h. */
+/* store.h: what a table holds, for the files that implement csv.h. */
 #pragma once
 
 #include "io/csv.h"

@@ -1,11 +1,11 @@
-/* csv_layout.c: reads the first rows with each separator, and keeps the reading that fits best.
+/* layout.c: reads the first rows with each separator, and keeps the reading that fits best.
 
    The data are the rows that have values in the commonest set of columns. The headings are the
    nearest row of words above them, and all that stands higher is the title. */
-#include "io/csv_layout.h"
+#include "io/csv/layout.h"
 
 #include "io/calendar.h"
-#include "io/csv_scan.h"
+#include "io/csv/scan.h"
 #include "io/numeral.h"
 #include "io/word.h"
 

@@ -1,7 +1,7 @@
-/* ini_store.h: what an Ini keeps behind its sections. Private to io. */
+/* store.h: what an Ini keeps behind its sections. */
 #pragma once
 
-#include "io/ini_scan.h"
+#include "io/ini/scan.h"
 
 struct IniStore {
     IniStatements statements; /* all that the file held, whatever has been removed since */

@@ -1,9 +1,9 @@
-/* ini_values.c: hands entries to iniparser in a form that it reads right.
+/* values.c: hands entries to iniparser in a form that it reads right.
 
    iniparser folds keys to lower case and lets a repeated one win, so each key goes in as its
    number. It fails on long lines, and cuts a value at any comment mark or second quote, so such a
    value goes in as a stand-in. Every line is thus well formed, and it has nothing to print. */
-#include "io/ini_values.h"
+#include "io/ini/values.h"
 
 #include <errno.h>
 #include <iniparser.h>

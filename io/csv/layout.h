@@ -1,4 +1,4 @@
-/* csv_layout.h: tells a table's separator, and where its headings and its data begin. */
+/* layout.h: tells a table's separator, and where its headings and its data begin. */
 #pragma once
 
 #include "io/csv.h"

@@ -12,6 +12,5 @@ WAFT_API bool waft_job_join(Ranks **out, Diag *diag);
 /* Before a scenario is loaded. All ranks then make the same calls: load, and run or check. */
 WAFT_API void waft_job_split(Waft *waft, Ranks *ranks);
 
-/* These accept NULL. The first waits for all ranks, and gives the highest of their numbers. */
-WAFT_API int waft_job_highest(Ranks *ranks, int number);
+/* It accepts NULL. */
 WAFT_API void waft_job_leave(Ranks *ranks);

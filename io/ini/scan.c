@@ -1,5 +1,5 @@
-/* ini_scan.c: finds comments, joins continued lines, and cuts them into headers and entries. */
-#include "io/ini_scan.h"
+/* scan.c: finds comments, joins continued lines, and cuts them into headers and entries. */
+#include "io/ini/scan.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* ini.c: gathers an .ini file's statements into sections, and edits them. */
 #include "io/ini.h"
 
-#include "io/ini_store.h"
-#include "io/ini_values.h"
+#include "io/ini/store.h"
+#include "io/ini/values.h"
 #include "io/text.h"
 #include "io/word.h"
 

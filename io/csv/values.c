@@ -1,7 +1,7 @@
-/* csv_values.c: reads a table's cells as numbers and dates. */
+/* values.c: reads a table's cells as numbers and dates. */
 #include "io/calendar.h"
-#include "io/csv_scan.h"
-#include "io/csv_store.h"
+#include "io/csv/scan.h"
+#include "io/csv/store.h"
 #include "io/numeral.h"
 
 #include <stdlib.h>
@@ -27,8 +27,7 @@ static bool refuse_cell(const Csv *csv, size_t row, int column, const char *faul
     const char *heading = csv_heading(csv, column);
     if (span_is_empty(cell))
         return diag_refuse(diag, place,
-                           "the cell in column '%s' is empty; fill it in, or remove "
-                           "the row",
+                           "the cell in column '%s' is empty; fill it in, or remove the row",
                            heading);
     int shown = span_length(cell) < MAX_CELL ? (int)span_length(cell) : MAX_CELL;
     return diag_refuse(diag, place, "'%.*s' in column '%s' %s", shown, cell.begin, heading, fault);

@@ -1,9 +1,9 @@
 /* csv.c: reads a table's headings, indexes its rows, and finds its columns. */
 #include "io/csv.h"
 
-#include "io/csv_layout.h"
-#include "io/csv_scan.h"
-#include "io/csv_store.h"
+#include "io/csv/layout.h"
+#include "io/csv/scan.h"
+#include "io/csv/store.h"
 #include "io/numeral.h"
 #include "io/suggest.h"
 #include "io/text.h"
@@ -72,9 +72,8 @@ static size_t survey_row(Csv *csv, CsvScan *scan) {
 
 static bool refuse_width(const Csv *csv, int line, size_t width, Diag *diag) {
     diag_refuse(diag, (Place){csv->path, line},
-                "this row has %zu cell%s, but line %d has the "
-                "headings ",
-                width, width == 1 ? "" : "s", csv->heading_line);
+                "this row has %zu cell%s, but line %d has the headings ", width,
+                width == 1 ? "" : "s", csv->heading_line);
     csv_append_headings(csv, diag);
     if (csv->separator == ',')
         diag_append(diag, "; if a value has a comma in it, put it in quotes or use a point");

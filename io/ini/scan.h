@@ -1,4 +1,4 @@
-/* ini_scan.h: the first pass over an .ini file, for what iniparser cannot do. Private to io. */
+/* scan.h: the first pass over an .ini file, for what iniparser cannot do. */
 #pragma once
 
 #include "io/diag.h"

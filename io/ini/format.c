@@ -1,7 +1,7 @@
-/* ini_format.c: writes an edited .ini file back, in the user's own layout. */
+/* format.c: writes an edited .ini file back, in the user's own layout. */
 #include "io/ini.h"
 
-#include "io/ini_store.h"
+#include "io/ini/store.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,8 +1,7 @@
-/* ini_values.h: the second pass over an .ini file, in which iniparser reads the values.
-   Private to io. */
+/* values.h: the second pass over an .ini file, in which iniparser reads the values. */
 #pragma once
 
-#include "io/ini_scan.h"
+#include "io/ini/scan.h"
 
 /* Replaces each entry's value as it is written with what it says. */
 bool ini_read_values(IniStatements *statements, Diag *diag);

@@ -1,4 +1,4 @@
-/* csv_scan.h: cuts a table's text into rows and cells. */
+/* scan.h: cuts a table's text into rows and cells. */
 #pragma once
 
 #include "io/span.h"

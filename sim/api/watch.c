@@ -1,9 +1,9 @@
 /* watch.c: steps the model at the pace that the user has chosen. */
-#include "sim/live/watch.h"
+#include "sim/api/watch.h"
 
+#include "io/path.h"
 #include "io/round.h"
 #include "io/thread.h"
-#include "io/unused.h"
 #include "sim/api/handle.h"
 #include "sim/live/observer.h"
 #include "solvers/expr/parameter.h"
@@ -58,9 +58,9 @@ static bool find_editable(Watch *watch) {
 
 static bool spare_output(Waft *waft) {
     Selection *output = &waft->model.output;
-    char path[UNUSED_MAX_PATH];
+    char path[PATH_MAX];
     if (!output->path) return true;
-    if (!unused_path(path, output->path, &waft->diag)) return false;
+    if (!path_find_unused(path, output->path, &waft->diag)) return false;
     output->path = pool_format(waft->model.world.pool, "%s", path);
     output->checkpoint_path = pool_format(waft->model.world.pool, "%s.ckpt", path);
     return plan_ok(&waft->model.world.plan);

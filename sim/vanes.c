@@ -1,5 +1,5 @@
 /* vanes.c: the host chooses the places, and a stage gives the wind there. */
-#include "sim/live/vanes.h"
+#include "sim/vanes.h"
 
 #include "agents/view.h"
 #include "solvers/wind.h"

@@ -1,5 +1,5 @@
 /* job.c: looks for a launcher's marks in the environment, and only then loads MPI. */
-#include "sim/ranks/job.h"
+#include "sim/api/job.h"
 
 #include "io/list.h"
 #include "sim/api/handle.h"
@@ -61,11 +61,6 @@ bool waft_job_join(Ranks **out, Diag *diag) {
 }
 
 void waft_job_split(Waft *waft, Ranks *ranks) { waft->options.ranks = ranks; }
-
-int waft_job_highest(Ranks *ranks, int number) {
-    int64_t highest = number;
-    return ranks_highest(ranks, &highest, 1, &(Diag){0}) ? (int)highest : number;
-}
 
 void waft_job_leave(Ranks *ranks) {
     if (ranks) ranks->transport->close(ranks);

@@ -1,0 +1,31 @@
+/* results.c: the public interface to the time, the telemetry and the digest. */
+#include "sim/api/handle.h"
+
+#include <math.h>
+
+WaftStatus waft_measure(Waft *waft) {
+    if (handle_has_results(waft)) return WAFT_OK;
+    return handle_conclude(waft, handle_begin(waft, PHASE_RUNNING) &&
+                                     simulation_measure(&waft->simulation, &waft->diag) &&
+                                     simulation_digest(&waft->simulation, &waft->diag));
+}
+
+const char *waft_backend(const Waft *waft) {
+    return waft->simulation.backend ? waft->simulation.backend->name : "none";
+}
+int64_t waft_steps_done(const Waft *waft) { return waft->simulation.step; }
+double waft_time(const Waft *waft) {
+    return waft->simulation.model ? simulation_time(&waft->simulation) : 0;
+}
+uint64_t waft_digest(const Waft *waft) { return waft->simulation.digest; }
+size_t waft_telemetry_count(const Waft *waft) { return waft->model.telemetry.count; }
+
+const char *waft_telemetry_name(const Waft *waft, size_t index) {
+    return index < waft_telemetry_count(waft) ? waft->model.telemetry.gauges[index].name : NULL;
+}
+
+double waft_telemetry_value(const Waft *waft, size_t index) {
+    return index < waft_telemetry_count(waft) && waft->simulation.telemetry
+               ? waft->simulation.telemetry[index]
+               : NAN;
+}

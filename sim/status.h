@@ -1,0 +1,9 @@
+/* status.h: the status that a call's outcome makes. */
+#pragma once
+
+#include "io/diag.h"
+#include "sim/waft.h"
+
+static inline WaftStatus status_of(bool ok, const Diag *diag) {
+    return ok ? WAFT_OK : diag->kind == DIAG_BAD_INPUT ? WAFT_BAD_INPUT : WAFT_FAILED;
+}
