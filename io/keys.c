@@ -97,6 +97,13 @@ bool section_check(IniSection *section, const SectionKind *kind, Diag *diag) {
     return check_no_repeat(section, diag);
 }
 
+void section_remove(IniSection *section, const SectionKind *kind, const char *key) {
+    for (size_t i = section ? section->entries.count : 0; i-- > 0;) {
+        key_match(kind, section->entries.at[i].key);
+        if (strcmp(section->entries.at[i].key, key) == 0) ini_remove(section, i);
+    }
+}
+
 Section section_view(const Ini *ini, const IniSection *section, const SectionKind *kind) {
     if (!section) return (Section){kind, "", .place.file = ini->path};
     return (Section){kind, section->name ? section->name : "", section->place, section->entries.at,

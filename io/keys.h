@@ -42,6 +42,9 @@ const Key *key_match(const SectionKind *kind, char *key);
 /* Refuses an unknown or repeated key, and puts built-in words in lower case. */
 bool section_check(IniSection *section, const SectionKind *kind, Diag *diag);
 
+/* Removes a key, however it is spelt there. `key` has been matched, and `section` may be NULL. */
+void section_remove(IniSection *section, const SectionKind *kind, const char *key);
+
 /* `section` may be NULL. */
 Section section_view(const Ini *ini, const IniSection *section, const SectionKind *kind);
 

@@ -10,6 +10,10 @@ static const char *const SPACES[] = {" ", "\t", "\f", "\v", "\u00a0", "\u2007", 
 
 Span span_of(const char *text) { return (Span){text, text + strlen(text)}; }
 
+bool span_equals(Span a, Span b) {
+    return span_length(a) == span_length(b) && memcmp(a.begin, b.begin, span_length(a)) == 0;
+}
+
 bool span_starts_with(Span span, const char *prefix) {
     size_t length = strlen(prefix);
     return length <= span_length(span) && memcmp(span.begin, prefix, length) == 0;

@@ -9,6 +9,7 @@ typedef struct {
 } Span;
 
 Span span_of(const char *text);
+bool span_equals(Span a, Span b);
 bool span_starts_with(Span span, const char *prefix);
 bool span_ends_with(Span span, const char *suffix);
 

@@ -45,21 +45,16 @@ Section scenario_section(const Ini *ini, const SectionKind *kind) {
     return section_view(ini, ini_find_section(ini, kind->name, NULL), kind);
 }
 
-static void remove_key(IniSection *section, const SectionKind *kind, const char *key) {
-    for (size_t i = section ? section->entries.count : 0; i-- > 0;) {
-        key_match(kind, section->entries.at[i].key);
-        if (strcmp(section->entries.at[i].key, key) == 0) ini_remove(section, i);
-    }
-}
-
 static bool set_key(Ini *ini, const SectionKind *kind, const char *name, char *key,
                     const char *value, const char *origin, Diag *diag) {
     IniSection *section = ini_find_section(ini, kind->name, name);
     key_match(kind, key);
-    remove_key(section, kind, key);
+    section_remove(section, kind, key);
     /* A new length takes the place of the old, whichever way that was given. */
-    if (kind == &RUN_SECTION && strcmp(key, "steps") == 0) remove_key(section, kind, "duration");
-    if (kind == &RUN_SECTION && strcmp(key, "duration") == 0) remove_key(section, kind, "steps");
+    if (kind == &RUN_SECTION && strcmp(key, "steps") == 0)
+        section_remove(section, kind, "duration");
+    if (kind == &RUN_SECTION && strcmp(key, "duration") == 0)
+        section_remove(section, kind, "steps");
     return ini_add(ini, kind->name, name, key, value, origin, diag);
 }
 

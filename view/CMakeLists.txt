@@ -6,5 +6,5 @@ target_link_libraries(waft_look PUBLIC waft_expr)
 find_package(Freetype REQUIRED)
 waft_layer(waft_view
   box.c breeze.c canvas.c chart.c colormap.c contents.c figure.c flat.c image.c layout.c legend.c
-  overlay.c painter.c playback.c shading.c ticks.c typeface.c volume.c)
+  overlay.c painter.c playback.c restyle.c shading.c ticks.c typeface.c volume.c)
 target_link_libraries(waft_view PUBLIC waft_look PRIVATE Freetype::Freetype m)

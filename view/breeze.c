@@ -1,6 +1,7 @@
 /* breeze.c: lowers [wind] in a language whose every name is a plain number. */
 #include "view/breeze.h"
 
+#include "io/word.h"
 #include "solvers/expr/define.h"
 #include "solvers/expr/program.h"
 
@@ -19,17 +20,33 @@ static BreezeInput add_number(Breeze *breeze, const char *name, double number) {
     return (BreezeInput){node, names_find(&language->names, name)};
 }
 
+/* A line of the log is "at STEP COMMAND", with the command as it was typed. With NULL for a name,
+   any `set` counts. */
+static bool log_sets(const char *log, const char *name) {
+    static const char GAPS[] = " \t=";
+    for (const char *line = log; *line; line += strcspn(line, "\n"), line += *line == '\n') {
+        Span words[4];
+        for (size_t i = 0; i < COUNT_OF(words); i++) {
+            words[i].begin = line + strspn(line, GAPS);
+            words[i].end = line = words[i].begin + strcspn(words[i].begin, " \t=\n");
+        }
+        if (word_is_among(words[2], "set") && (!name || span_equals(words[3], span_of(name))))
+            return true;
+    }
+    return false;
+}
+
 static void add_parameters(Breeze *breeze, const Ini *scenario, Stored *stored,
                            const char *commands) {
     const IniSection *section = ini_find_section(scenario, "parameters", NULL);
     for (size_t i = 0; section && i < section->entries.count; i++) {
         const IniEntry *entry = &section->entries.at[i];
         const char *attribute = pool_format(&breeze->language.pool, "parameter_%s", entry->key);
-        const char *command = pool_format(&breeze->language.pool, " set %s ", entry->key);
+
         /* One that is defined by others may have followed a change of theirs. */
         bool is_plain = entry->value[strspn(entry->value, "0123456789.eE+- ")] == '\0';
         double number = 0;
-        if (attribute && command && !strstr(commands, is_plain ? command : " set ") &&
+        if (attribute && !log_sets(commands, is_plain ? entry->key : NULL) &&
             stored_number(stored, NULL, attribute, &number))
             add_number(breeze, entry->key, number);
     }

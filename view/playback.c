@@ -5,6 +5,7 @@
 #include "io/word.h"
 #include "view/breeze.h"
 #include "view/contents.h"
+#include "view/restyle.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -120,31 +121,10 @@ const char *playback_why_no_wind(const Playback *playback) {
                : NULL;
 }
 
-bool playback_set_key(Playback *playback, const char *key, const char *value, const char *origin,
-                      Diag *diag) {
-    IniSection *section = ini_find_section(&playback->scenario, "view", NULL);
-    char spelt[256];
-    snprintf(spelt, sizeof spelt, "%s", key);
-    key_match(&VIEW_SECTION, spelt);
-    for (size_t i = section ? section->entries.count : 0; i-- > 0;) {
-        key_match(&VIEW_SECTION, section->entries.at[i].key);
-        if (strcmp(section->entries.at[i].key, spelt) == 0) ini_remove(section, i);
-    }
-    return ini_add(&playback->scenario, "view", NULL, spelt, value, origin, diag);
-}
-
-bool playback_has_key(const Playback *playback, const char *key) {
-    const IniSection *section = ini_find_section(&playback->scenario, "view", NULL);
-    for (size_t i = 0; section && i < section->entries.count; i++)
-        if (strcasecmp(section->entries.at[i].key, key) == 0) return true;
-    return false;
-}
+Ini *playback_scenario(Playback *playback) { return &playback->scenario; }
 
 bool playback_read_look(Playback *playback, Look *out, Diag *diag) {
-    IniSection *section = ini_find_section(&playback->scenario, "view", NULL);
-    if (section && !section_check(section, &VIEW_SECTION, diag)) return false;
-    Section view = section_view(&playback->scenario, section, &VIEW_SECTION);
-    return look_read(out, &playback->subject, &view, diag);
+    return restyle_read(out, &playback->subject, &playback->scenario, diag);
 }
 
 static bool refuse_change(const Playback *playback, const char *name, Diag *diag) {

@@ -20,10 +20,8 @@ bool playback_is_running(const Playback *playback);
 /* Why the scenario's wind cannot be drawn; NULL if it can, or if there is none. */
 const char *playback_why_no_wind(const Playback *playback);
 
-/* Sets a key of the stored scenario's [view], for playback_read_look. `origin` is for messages. */
-bool playback_set_key(Playback *playback, const char *key, const char *value, const char *origin,
-                      Diag *diag);
-bool playback_has_key(const Playback *playback, const char *key);
+/* The output's own, whose [view] may be restyled before the look is read. */
+Ini *playback_scenario(Playback *playback);
 bool playback_read_look(Playback *playback, Look *out, Diag *diag);
 
 /* Fills a scene that was prepared for the playback's subject. */

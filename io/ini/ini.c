@@ -130,8 +130,7 @@ static bool has_line_break(const char *text) { return text && strpbrk(text, "\n\
 
 static bool is_spelled(const char *read, const char *given) {
     if (!read || !given) return read == given;
-    Span word = span_trim(span_of(given));
-    return span_length(word) == strlen(read) && span_starts_with(word, read);
+    return span_equals(span_trim(span_of(given)), span_of(read));
 }
 
 /* Reads an addition as the two lines that a file would hold, so that one set of rules applies. */

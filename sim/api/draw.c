@@ -3,49 +3,30 @@
 #include "sim/scenario.h"
 #include "view/figure.h"
 #include "view/image.h"
+#include "view/restyle.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static bool assign_all(Options *options, const char *const *keys, Diag *diag) {
-    for (; keys && *keys; keys++)
-        if (!options_assign(options, *keys, diag)) return false;
-    return true;
-}
-
-static bool settle_with(Ini *ini, const char *const *keys, Diag *diag) {
-    Options options = {0};
-    bool ok = assign_all(&options, keys, diag) && scenario_settle(ini, &options, diag);
-    options_free(&options);
+/* As `waft render` does: the field comes first, so that a range given with it stands. */
+static bool restyle(Ini *ini, const char *const *keys, Diag *diag) {
+    static const char FIELD[] = "view.field=";
+    bool ok = true;
+    for (const char *const *key = keys; ok && key && *key; key++)
+        if (strncasecmp(*key, FIELD, strlen(FIELD)) == 0)
+            ok = restyle_field(ini, *key + strlen(FIELD), *key, diag);
+    for (const char *const *key = keys; ok && key && *key; key++)
+        ok = restyle_assign(ini, *key, diag);
     return ok;
 }
 
-/* As `waft render --field`: the range and scale that a scenario gives with a field do not suit
-   another. */
-static bool shows_another_field(const Model *model, const char *const *keys) {
-    static const char KEY[] = "view.field=";
-    Section view = scenario_section(&model->ini, &VIEW_SECTION);
-    int own = model->sight.look.field;
-    for (; own != LOOK_NONE && section_find(&view, "field") && keys && *keys; keys++)
-        if (strncasecmp(*keys, KEY, strlen(KEY)) == 0)
-            return strcmp(*keys + strlen(KEY), model->sight.subject.fields[own].name) != 0;
-    return false;
-}
-
 static bool read_look(Look *out, const Waft *waft, const char *const *keys, Diag *diag) {
-    static const char *const PLAIN[] = {"view.range=auto", "view.scale=linear", NULL};
     const Model *model = &waft->model;
-    for (const char *const *key = keys; key && *key; key++)
-        if (strncasecmp(*key, "view.", strlen("view.")) != 0)
-            return diag_refuse(diag, NOWHERE, "write view.KEY=VALUE, not '%s'", *key);
     Ini ini;
     if (!ini_parse(&ini, model->ini.path, model->ini.text, strlen(model->ini.text), diag))
         return false;
     bool ok = scenario_settle(&ini, &(Options){.assignments = waft->options.assignments}, diag) &&
-              (!shows_another_field(model, keys) || settle_with(&ini, PLAIN, diag)) &&
-              settle_with(&ini, keys, diag);
-    Section view = scenario_section(&ini, &VIEW_SECTION);
-    ok = ok && look_read(out, &model->sight.subject, &view, diag);
+              restyle(&ini, keys, diag) && restyle_read(out, &model->sight.subject, &ini, diag);
     ini_free(&ini);
     return ok;
 }

@@ -3,8 +3,10 @@
 #include "sim/cli/arguments.h"
 #include "sim/cli/new.h"
 #include "sim/cli/progress.h"
+#include "sim/cli/render.h"
 #include "sim/cli/results.h"
 #include "sim/cli/signals.h"
+#include "sim/cli/sweep.h"
 #include "sim/cli/view.h"
 
 #include <errno.h>
@@ -27,7 +29,8 @@ static void say(Program *program, const char *message) {
 
 static void on_message(void *data, WaftLevel level, const char *message) {
     Program *program = data;
-    if (level != WAFT_NOTE || !program->arguments.quiet) say(program, message);
+    if (level != WAFT_NOTE || !arguments_have(&program->arguments, "--quiet"))
+        say(program, message);
 }
 
 static void on_reply(void *data, int controller, const char *command, const WaftReply *reply) {
@@ -51,6 +54,10 @@ static WaftStatus cannot_write(const char *path, WaftStatus status) {
     return status;
 }
 
+static WaftStatus flush_results(WaftStatus status) {
+    return fflush(stdout) == 0 ? status : cannot_write("stdout", WAFT_FAILED);
+}
+
 /* Tries the path and leaves it as it was, so that a slip does not cost a whole run. */
 static bool can_write(const char *path, bool force) {
     int file = open(path, O_WRONLY | O_CREAT | O_EXCL, 0600);
@@ -61,86 +68,93 @@ static bool can_write(const char *path, bool force) {
     return force && errno == EEXIST && access(path, W_OK) == 0;
 }
 
+static WaftStatus load(Program *program) {
+    return told(program, waft_load(program->waft, program->arguments.operand));
+}
+
+static WaftStatus run(Program *program) {
+    Waft *waft = program->waft;
+    WaftStatus status = load(program);
+    if (status != WAFT_OK) return status;
+    signals_interrupt(waft);
+    status = told(program, waft_run(waft));
+    signals_interrupt(NULL);
+    bool has_results = status == WAFT_OK || (status == WAFT_STOPPED && waft_digest(waft));
+    if (has_results && ranks_own(program->split) == 0) results_print(waft);
+    return status;
+}
+
+static WaftStatus print_report(Program *program, WaftStatus (*describe)(Waft *, const char **)) {
+    const char *report = "";
+    WaftStatus status = told(program, describe(program->waft, &report));
+    if (status == WAFT_OK && ranks_own(program->split) == 0) fputs(report, stdout);
+    return status;
+}
+
+static WaftStatus check(Program *program) {
+    WaftStatus status = load(program);
+    return status == WAFT_OK ? print_report(program, waft_check) : status;
+}
+
 static WaftStatus bench(Program *program) {
-    const Arguments *arguments = &program->arguments;
+    const char *path = arguments_value(&program->arguments, "--csv");
+    bool force = arguments_have(&program->arguments, "--force");
     const WaftTiming *timings = NULL;
     size_t count = 0;
-    if (arguments->csv && !can_write(arguments->csv, arguments->force))
-        return cannot_write(arguments->csv, WAFT_BAD_INPUT);
-    WaftStatus status = told(program, waft_bench(program->waft, &timings, &count));
+    WaftStatus status = load(program);
+    if (status != WAFT_OK) return status;
+    if (path && !can_write(path, force)) return cannot_write(path, WAFT_BAD_INPUT);
+    status = told(program, waft_bench(program->waft, &timings, &count));
     if (status != WAFT_OK) return status;
     results_print(program->waft);
     if (!results_print_timings(timings, count)) return cannot_write("stdout", WAFT_FAILED);
-    if (!arguments->csv) return WAFT_OK;
-    FILE *csv = fopen(arguments->csv, arguments->force ? "w" : "wx");
+    if (!path) return WAFT_OK;
+    FILE *csv = fopen(path, force ? "w" : "wx");
     if (csv) results_write_timings(csv, timings, count);
-    return csv && fclose(csv) == 0 ? WAFT_OK : cannot_write(arguments->csv, WAFT_FAILED);
+    return csv && fclose(csv) == 0 ? WAFT_OK : cannot_write(path, WAFT_FAILED);
 }
 
+/* Its ranks split no model, and each speaks for its own members. */
 static WaftStatus sweep(Program *program) {
-    const Arguments *arguments = &program->arguments;
     Diag diag = {0};
     SweepTally tally = {0};
     Ranks *ranks = NULL;
     program->progress.noun = "member";
     WaftStatus status = waft_job_join(&ranks, &diag)
-                            ? sweep_obey(program->waft, arguments->scenario, ranks,
-                                         &arguments->sweep, &tally, &diag)
+                            ? sweep_obey(program->waft, &program->arguments, ranks, &tally, &diag)
                             : WAFT_BAD_INPUT;
     progress_clear(&program->progress);
     if (ranks_own(ranks) == 0 && status != WAFT_OK) say(program, diag.message);
-    if (ranks_own(ranks) == 0 && tally.members) sweep_print_tally(&arguments->sweep, &tally);
-    if (fflush(stdout) != 0) status = cannot_write("stdout", WAFT_FAILED);
+    if (ranks_own(ranks) == 0 && tally.members) sweep_print_tally(&program->arguments, &tally);
+    status = flush_results(status); /* before another rank's exit can end the job */
     waft_job_leave(ranks);
     return status;
 }
 
 static WaftStatus obey(Program *program) {
-    Waft *waft = program->waft;
     const Arguments *arguments = &program->arguments;
-    const char *report = "";
-    if (arguments->command == COMMAND_VIEW ||
-        (arguments->command == COMMAND_RUN && arguments->view)) {
-        waft_on_progress(waft, NULL, NULL);
-        WaftStatus status = view_show(waft, arguments);
-        return fflush(stdout) == 0 ? status : cannot_write("stdout", WAFT_FAILED);
-    }
-    if (arguments->command == COMMAND_SWEEP) return sweep(program);
-    if (arguments->command == COMMAND_RENDER)
-        return render_output(arguments->scenario, &arguments->render, arguments->force,
-                             arguments->quiet);
-    if (arguments->command == COMMAND_NEW) {
-        WaftStatus status = new_obey(arguments);
-        return fflush(stdout) == 0 ? status : cannot_write("stdout", WAFT_FAILED);
-    }
-    WaftStatus status =
-        arguments->scenario ? told(program, waft_load(waft, arguments->scenario)) : WAFT_OK;
-    if (status != WAFT_OK) return status;
     switch (arguments->command) {
+    case COMMAND_NEW: return new_obey(arguments);
+    case COMMAND_RUN:
+        return arguments_have(arguments, "--view") ? view_obey(program->waft, arguments)
+                                                   : run(program);
+    case COMMAND_CHECK: return check(program);
+    case COMMAND_BENCH: return bench(program);
+    case COMMAND_SWEEP: return sweep(program);
+    case COMMAND_VIEW: return view_obey(program->waft, arguments);
+    case COMMAND_RENDER: return render_obey(arguments);
+    case COMMAND_DEVICES: return print_report(program, waft_devices);
     case COMMAND_HELP: arguments_print_help(stdout); break;
     case COMMAND_VERSION: printf("waft %s\n", waft_version()); break;
-    case COMMAND_DEVICES: status = told(program, waft_devices(waft, &report)); break;
-    case COMMAND_CHECK: status = told(program, waft_check(waft, &report)); break;
-    case COMMAND_NEW:
-    case COMMAND_SWEEP:
-    case COMMAND_VIEW:
-    case COMMAND_RENDER: break;
-    case COMMAND_BENCH: status = bench(program); break;
-    case COMMAND_RUN:
-        signals_interrupt(waft);
-        status = told(program, waft_run(waft));
-        signals_interrupt(NULL);
-        if (ranks_own(program->split) != 0) break;
-        if (status == WAFT_OK || (status == WAFT_STOPPED && waft_digest(waft))) results_print(waft);
     }
-    if (status == WAFT_OK && ranks_own(program->split) == 0) fputs(report, stdout);
-    return fflush(stdout) == 0 ? status : cannot_write("stdout", WAFT_FAILED);
+    return WAFT_OK;
 }
 
 /* Under a launcher. Even a command that is not `understood` joins, so as to be refused once. */
 static bool join_job(Program *program, bool understood, Diag *diag) {
     Subcommand command = program->arguments.command;
-    bool splits = (command == COMMAND_RUN && !program->arguments.view) || command == COMMAND_CHECK;
+    bool splits = (command == COMMAND_RUN && !arguments_have(&program->arguments, "--view")) ||
+                  command == COMMAND_CHECK;
     if (understood && command != COMMAND_RUN && command != COMMAND_CHECK &&
         command != COMMAND_BENCH && command != COMMAND_VIEW)
         return true;
@@ -163,11 +177,13 @@ int main(int count, char **words) {
                  &diag)) {
         waft_on_message(program.waft, on_message, &program);
         waft_on_reply(program.waft, on_reply, &program);
-        if (!program.arguments.quiet && ranks_own(program.split) == 0 && isatty(STDERR_FILENO))
+        if (!arguments_have(&program.arguments, "--quiet") && ranks_own(program.split) == 0 &&
+            isatty(STDERR_FILENO))
             waft_on_progress(program.waft, progress_show, &program.progress);
-        status = obey(&program);
+        status = flush_results(obey(&program));
     } else if (ranks_own(program.split) == 0)
         fprintf(stderr, "waft: %s\nSee waft --help.\n", diag.message);
+    arguments_free(&program.arguments);
     waft_destroy(program.waft);
     waft_job_leave(program.split);
     return (int)status;

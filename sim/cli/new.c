@@ -112,21 +112,20 @@ static bool copy(const EmbeddedFile *scenario, const char *path, bool quiet, Dia
 }
 
 static bool check_flags(const Arguments *arguments, Diag *diag) {
-    const RenderFlags *flags = &arguments->render;
-    const char *idle = flags->assignment_count ? "--set" : flags->run_flag;
-    if (idle) return diag_refuse(diag, NOWHERE, "%s has no use in new", idle);
-    if (arguments->force)
+    if (arguments_have(arguments, "--force"))
         return diag_refuse(diag, NOWHERE, "new never replaces a file, so it takes no --force");
-    return arguments->scenario || !flags->picture ||
+    if (!arguments_allow_only(arguments, "--output --quiet", "new", diag)) return false;
+    return arguments->operand || !arguments_have(arguments, "--output") ||
            diag_refuse(diag, NOWHERE, "new needs the name of a scenario; waft new lists them");
 }
 
 WaftStatus new_obey(const Arguments *arguments) {
     Diag diag = {0};
     bool ok = check_flags(arguments, &diag);
-    if (ok && arguments->scenario) {
-        const EmbeddedFile *scenario = find(arguments->scenario, &diag);
-        ok = scenario && copy(scenario, arguments->render.picture, arguments->quiet, &diag);
+    if (ok && arguments->operand) {
+        const EmbeddedFile *scenario = find(arguments->operand, &diag);
+        ok = scenario && copy(scenario, arguments_value(arguments, "--output"),
+                              arguments_have(arguments, "--quiet"), &diag);
     } else if (ok) list();
     if (!ok) fprintf(stderr, "%s\n", diag.message);
     return ok ? WAFT_OK : WAFT_BAD_INPUT;

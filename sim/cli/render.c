@@ -2,10 +2,10 @@
 #include "sim/cli/render.h"
 
 #include "io/path.h"
-#include "io/span.h"
+#include "sim/status.h"
 #include "view/figure.h"
 #include "view/image.h"
-#include "view/playback.h"
+#include "view/restyle.h"
 #include "view/shading.h"
 
 #include <limits.h>
@@ -13,31 +13,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { USUAL_FPS = 8 };
-
-static bool take_own_flag(RenderFlags *flags, const char *name, const char *value) {
-    if (strcmp(name, "--field") == 0) flags->field = value;
-    else if (strcmp(name, "--frame") == 0) flags->frame = value;
-    else if (strcmp(name, "--size") == 0) flags->size = value;
-    else if (strcmp(name, "--fps") == 0) flags->fps = value;
-    else return false;
-    flags->own_flag = name;
-    return true;
-}
-
-bool render_take_flag(RenderFlags *flags, const char *name, const char *value) {
-    if (take_own_flag(flags, name, value)) return true;
-    if (strcmp(name, "--output") == 0) flags->picture = value;
-    else if (strcmp(name, "--set") == 0) {
-        if (flags->assignment_count < RENDER_MAX_KEYS)
-            flags->assignments[flags->assignment_count] = value;
-        flags->assignment_count++;
-    } else if (strcmp(name, "--force") != 0 && strcmp(name, "--quiet") != 0) flags->run_flag = name;
-    return false;
-}
-
 typedef struct {
-    const RenderFlags *flags;
+    const Arguments *arguments;
     bool force;
     char picture[PATH_MAX];
     const char *counter; /* the %d in that name, or NULL */
@@ -51,6 +28,11 @@ typedef struct {
     Diag diag;
 } Job;
 
+static const char *value_or(const Job *job, const char *flag, const char *otherwise) {
+    const char *value = arguments_value(job->arguments, flag);
+    return value ? value : otherwise;
+}
+
 /* The end of the %d or %04d that `text` starts with, or NULL. */
 static const char *skip_counter(const char *text) {
     size_t digits = strspn(text + 1, "0123456789");
@@ -58,7 +40,7 @@ static const char *skip_counter(const char *text) {
 }
 
 static bool choose_name(Job *job, const char *path) {
-    const char *given = job->flags->picture;
+    const char *given = arguments_value(job->arguments, "--output");
     if (given && strlen(given) >= PATH_MAX - 128)
         return diag_refuse(&job->diag, (Place){"-o", 0}, "the name is too long");
     if (given) snprintf(job->picture, PATH_MAX, "%s", given);
@@ -74,7 +56,7 @@ static bool choose_name(Job *job, const char *path) {
 }
 
 static bool choose_frames(Job *job, const char *path) {
-    const char *text = job->flags->frame ? job->flags->frame : job->counter ? "all" : "-1";
+    const char *text = value_or(job, "--frame", job->counter ? "all" : "-1");
     long long frames = (long long)playback_count_frames(job->playback);
     if (!frames) return diag_refuse(&job->diag, (Place){path, 0}, "it has no frame yet");
     job->count = (size_t)frames;
@@ -92,7 +74,7 @@ static bool choose_frames(Job *job, const char *path) {
 }
 
 static bool choose_size(Job *job) {
-    const char *text = job->flags->size ? job->flags->size : "1280x800";
+    const char *text = value_or(job, "--size", "1280x800");
     char *end = NULL;
     long width = strtol(text, &end, 10);
     long height = *end && strchr("xX,", *end) ? strtol(end + 1, &end, 10) : 0;
@@ -105,45 +87,22 @@ static bool choose_size(Job *job) {
 }
 
 static bool choose_pace(Job *job) {
+    const char *text = value_or(job, "--fps", "8");
     char *end = NULL;
-    job->fps = job->flags->fps ? strtod(job->flags->fps, &end) : USUAL_FPS;
-    return (job->fps >= 0.1 && job->fps <= 100 && !(end && *end)) ||
+    job->fps = strtod(text, &end);
+    return (job->fps >= 0.1 && job->fps <= 100 && !*end) ||
            diag_refuse(&job->diag, (Place){"--fps", 0}, "write a number from 0.1 to 100, not '%s'",
-                       job->flags->fps);
+                       text);
 }
 
-static bool assign(Job *job, const char *assignment) {
-    char origin[256], key[256];
-    const char *sign = strchr(assignment, '=');
-    Span left = span_trim((Span){assignment, sign ? sign : assignment});
-    snprintf(origin, sizeof origin, "--set %s", assignment);
-    snprintf(key, sizeof key, "%.*s", (int)span_length(left), left.begin);
-    if (!sign || strncasecmp(key, "view.", strlen("view.")) != 0)
-        return diag_refuse(&job->diag, (Place){origin, 0},
-                           "render sets only keys of [view]: write view.KEY=VALUE");
-    return playback_set_key(job->playback, key + strlen("view."), sign + 1, origin, &job->diag);
-}
-
-static bool choose_look(Job *job) {
-    const RenderFlags *flags = job->flags;
-    Playback *playback = job->playback;
-    Diag *diag = &job->diag;
-    if (flags->assignment_count > RENDER_MAX_KEYS)
-        return diag_refuse(diag, NOWHERE, "render takes --set at most %d times", RENDER_MAX_KEYS);
-    Look own = {.field = LOOK_NONE};
-    bool ok = true;
-    if (flags->field) {
-        (void)playback_read_look(playback, &own, diag); /* --set may yet mend it */
-        const char *name =
-            own.field == LOOK_NONE ? "" : playback_subject(playback)->fields[own.field].name;
-        /* The range and scale that a scenario gives with a field do not suit another. */
-        if (strcmp(name, flags->field) != 0 && playback_has_key(playback, "field"))
-            ok = playback_set_key(playback, "range", "auto", "--field", diag) &&
-                 playback_set_key(playback, "scale", "linear", "--field", diag);
-        ok = ok && playback_set_key(playback, "field", flags->field, "--field", diag);
-    }
-    for (int i = 0; ok && i < flags->assignment_count; i++) ok = assign(job, flags->assignments[i]);
-    return ok && playback_read_look(playback, &job->look, diag);
+bool render_choose_look(Look *out, Playback *playback, const Arguments *arguments, Diag *diag) {
+    Ini *scenario = playback_scenario(playback);
+    const char *field = arguments_value(arguments, "--field");
+    bool ok = !field || restyle_field(scenario, field, "--field", diag);
+    for (size_t i = 0; ok && i < arguments->flags.count; i++)
+        if (strcmp(arguments->flags.at[i].name, "--set") == 0)
+            ok = restyle_assign(scenario, arguments->flags.at[i].value, diag);
+    return ok && playback_read_look(playback, out, diag);
 }
 
 static bool load(Job *job, size_t frame) {
@@ -205,22 +164,26 @@ static bool write_one_file(Job *job) {
 }
 
 static bool prepare(Job *job, const char *path) {
-    if (job->flags->run_flag)
-        return diag_refuse(&job->diag, NOWHERE, "render has no use for %s", job->flags->run_flag);
+    if (!arguments_allow_only(job->arguments,
+                              "--output --set --force --quiet --field --frame --size --fps",
+                              "render", &job->diag))
+        return false;
     if (span_ends_with(span_of(path), ".ini"))
         return diag_refuse(&job->diag, (Place){path, 0},
                            "render draws an output, not a scenario; first: waft run %s", path);
     if (!playback_open(&job->playback, path, &job->diag) || !choose_name(job, path) ||
-        !choose_frames(job, path) || !choose_size(job) || !choose_pace(job) || !choose_look(job))
+        !choose_frames(job, path) || !choose_size(job) || !choose_pace(job) ||
+        !render_choose_look(&job->look, job->playback, job->arguments, &job->diag))
         return false;
     job->figure = figure_lay_out(playback_subject(job->playback), &job->look, job->canvas.clip);
     return true;
 }
 
-WaftStatus render_output(const char *path, const RenderFlags *flags, bool force, bool quiet) {
-    Job job = {flags, .force = force};
+WaftStatus render_obey(const Arguments *arguments) {
+    Job job = {arguments, .force = arguments_have(arguments, "--force")};
+    bool quiet = arguments_have(arguments, "--quiet");
     Diag warning;
-    bool ok = prepare(&job, path);
+    bool ok = prepare(&job, arguments->operand);
     if (ok && !typeface_open(&job.canvas.typeface, &warning))
         fprintf(stderr, "warning: %s\n", warning.message);
     if (ok && !quiet && job.look.arrows && playback_why_no_wind(job.playback))
@@ -234,5 +197,5 @@ WaftStatus render_output(const char *path, const RenderFlags *flags, bool force,
     canvas_free(&job.canvas);
     scene_free(&job.scene);
     playback_close(job.playback);
-    return ok ? WAFT_OK : job.diag.kind == DIAG_BAD_INPUT ? WAFT_BAD_INPUT : WAFT_FAILED;
+    return status_of(ok, &job.diag);
 }

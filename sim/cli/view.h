@@ -4,4 +4,4 @@
 #include "sim/cli/arguments.h"
 
 /* `waft` has the options, and no scenario. It prints its own messages. */
-WaftStatus view_show(Waft *waft, const Arguments *arguments);
+WaftStatus view_obey(Waft *waft, const Arguments *arguments);

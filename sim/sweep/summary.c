@@ -11,10 +11,6 @@
 /* Of the telemetry. Members may differ in them: a budget adds some. */
 typedef LIST(Span) Gauges;
 
-static bool spans_equal(Span a, Span b) {
-    return span_length(a) == span_length(b) && memcmp(a.begin, b.begin, span_length(a)) == 0;
-}
-
 static bool holds_any(Span text, const char *characters) {
     for (const char *at = text.begin; at < text.end; at++)
         if (strchr(characters, *at)) return true;
@@ -48,7 +44,7 @@ static bool find_gauges(Gauges *gauges, const Ledger *ledger) {
              outcome_take(&at)) {
             Span name = outcome_take(&at);
             size_t place = 0;
-            while (place < gauges->count && !spans_equal(gauges->at[place], name)) place++;
+            while (place < gauges->count && !span_equals(gauges->at[place], name)) place++;
             if (place == gauges->count && !LIST_PUSH(*gauges, name)) return false;
         }
     return true;
@@ -57,7 +53,7 @@ static bool find_gauges(Gauges *gauges, const Ledger *ledger) {
 static Span find_reading(const char *outcome, Span gauge) {
     for (const char *at = outcome_at(outcome, OUTCOME_TELEMETRY); *at;) {
         Span name = outcome_take(&at), value = outcome_take(&at);
-        if (spans_equal(name, gauge)) return value;
+        if (span_equals(name, gauge)) return value;
     }
     return span_of("");
 }
@@ -68,8 +64,8 @@ static bool is_seed(const Members *members, size_t column) {
 }
 
 static bool is_own_heading(Span name) {
-    return spans_equal(name, span_of("file")) || spans_equal(name, span_of("status")) ||
-           spans_equal(name, span_of("reason"));
+    return span_equals(name, span_of("file")) || span_equals(name, span_of("status")) ||
+           span_equals(name, span_of("reason"));
 }
 
 static void print_headings(FILE *out, const Members *members, const Gauges *gauges) {

@@ -33,6 +33,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     Waft *waft = waft_create();
     harness_require(arguments_parse(&arguments, waft, count, words, &diag) || diag.message[0],
                     "a refusal has no message");
+    arguments_free(&arguments);
     waft_destroy(waft);
     for (int i = 2; i < count; i++)
         if (strcmp(words[i - 1], "--set") == 0 || strcmp(words[i - 1], "--vary") == 0)

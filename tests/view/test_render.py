@@ -125,9 +125,23 @@ def test_the_wind_is_worked_out_from_the_scenario_where_it_can_be():
     assert right - left > 2 * (bottom - top)
     assert render("--frame", 0) == render("--frame", 0, *sets("view.arrows=no"))
 
-    Path("commands").write_text("at 1 set gust 3\n")
-    waft(*words, "--control", "commands", *sets("output.fields=fog,lee"))
-    assert "the wind is not drawn" in waft("render", "yard.nc", *BARE).stderr
+    for line, is_drawn in {
+        "set gust 3": False,
+        "at 1 SET gust 3": False,
+        "probe fog; set\tgust=3": False,
+        "set fog 1; probe gust": True,
+    }.items():
+        Path("commands").write_text(line)
+        waft(*words, "--control", "commands", *sets("output.fields=fog,lee"))
+        said = waft("render", "yard.nc", "--force", *BARE).stderr
+        assert ("the wind is not drawn" not in said) == is_drawn, line
+
+
+def test_a_store_has_its_title_also_as_a_shell_completes_it():
+    waft(*RUN, "-o", "yard.zarr")
+    waft("render", "yard.zarr/")
+    waft("render", "yard.zarr", "-o", "titled.png", *sets("view.title=yard"))
+    assert Image.open("yard.png").tobytes() == Image.open("titled.png").tobytes()
 
 
 def test_an_output_that_is_still_growing_is_drawn():
@@ -175,7 +189,7 @@ def test_a_mistake_is_explained_and_writes_nothing():
         "render yard.nc --fps 0": "0.1 to 100",
         "render yard.nc --set run.dt=1": "only keys of [view]",
         "render yard.nc --set view.rang=0,1": "did you mean 'range'?",
-        "render yard.nc --steps 3": "no use for --steps",
+        "render yard.nc --steps 3": "--steps has no use in render",
         "run yard.ini --frame 1": "goes with render",
     }.items():
         assert message in waft(*words.split(), status=2).stderr
