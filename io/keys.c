@@ -52,6 +52,14 @@ static void spell(char *out, const char *pattern, char axis, const char *like) {
     out[used] = '\0';
 }
 
+/* One word means the key of one word: diffusivity is nearer to diffusion.y, but only by chance. */
+static void keep_to_stem(Suggestion *suggestion, const SectionKind *kind) {
+    char *dot = strchr(suggestion->best, '.');
+    if (!dot || strpbrk(suggestion->wrong, "._- ")) return;
+    *dot = '\0';
+    if (!find_row(kind, suggestion->best)) *dot = '.';
+}
+
 static bool refuse_key(const SectionKind *kind, const IniEntry *entry, Diag *diag) {
     diag_refuse(diag, entry->place, "unknown key '%s' in [%s]", entry->key, kind->name);
     Suggestion suggestion = {.wrong = entry->key};
@@ -61,6 +69,7 @@ static bool refuse_key(const SectionKind *kind, const IniEntry *entry, Diag *dia
             spell(key, kind->keys[i].pattern, *axis, entry->key);
             suggest_offer(&suggestion, key);
         }
+    keep_to_stem(&suggestion, kind);
     if (suggestion.best[0]) return suggest_append(&suggestion, diag);
     for (size_t i = 0; i < kind->key_count; i++) {
         spell(key, kind->keys[i].pattern, 'x', "");

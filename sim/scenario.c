@@ -23,6 +23,18 @@ const SectionKind *const SCENARIO_SECTIONS[] = {
     &SERIES_SECTION,    &AGENTS_SECTION, &DENSITY_SECTION,    &NETWORK_SECTION,
     &TELEMETRY_SECTION, &OUTPUT_SECTION, &VIEW_SECTION,       NULL};
 
+/* For [field scent] or [field_scent]. True if it has advised. */
+static bool append_dotted(const char *title, Diag *diag) {
+    Span first = {title, title + strcspn(title, " _-:")};
+    const char *name = first.end + strspn(first.end, " _-:");
+    for (const SectionKind *const *kind = SCENARIO_SECTIONS; *name && *kind; kind++) {
+        if ((*kind)->form != SECTION_NAMED || !word_is_among(first, (*kind)->name)) continue;
+        diag_append(diag, "; write [%s.%s]", (*kind)->name, name);
+        return true;
+    }
+    return false;
+}
+
 static const SectionKind *find_kind(const char *name, Place place, Diag *diag) {
     Suggestion suggestion = {.wrong = name};
     for (const SectionKind *const *kind = SCENARIO_SECTIONS; *kind; kind++) {
@@ -30,6 +42,7 @@ static const SectionKind *find_kind(const char *name, Place place, Diag *diag) {
         suggest_offer(&suggestion, (*kind)->name);
     }
     diag_refuse(diag, place, "unknown section '%s'", name);
+    if (append_dotted(name, diag)) return NULL;
     suggest_append(&suggestion, diag);
     for (size_t i = 0; !suggestion.best[0] && SCENARIO_SECTIONS[i]; i++)
         diag_append(diag, "%s%s", i ? ", " : "; the sections are ", SCENARIO_SECTIONS[i]->name);
@@ -64,11 +77,35 @@ static char *trim(char *text) {
     return text;
 }
 
+/* The section that has this name, or else this key; NULL unless there is just one. */
+static const IniSection *find_home(const Ini *ini, const char *word, bool is_name) {
+    const IniSection *home = NULL;
+    for (size_t i = 0; i < ini->sections.count; i++) {
+        const IniSection *section = &ini->sections.at[i];
+        bool has = is_name && section->name && strcmp(section->name, word) == 0;
+        for (size_t k = 0; !is_name && k < section->entries.count; k++)
+            has |= strcmp(section->entries.at[k].key, word) == 0;
+        if (has && home) return NULL;
+        if (has) home = section;
+    }
+    return home;
+}
+
+/* For decay=1 or scent.decay=1. `rest` follows the first word's dot, or is NULL. */
+static bool refuse_shorthand(const IniSection *home, const char *first, const char *rest,
+                             Place place, Diag *diag) {
+    return diag_refuse(diag, place, "write SECTION.KEY=VALUE; did you mean '%s.%s%s%s'?",
+                       home->kind, home->name ? home->name : "", home->name ? "." : "",
+                       rest ? rest : first);
+}
+
 /* Cuts up `text`, a copy of the assignment. */
 static bool assign(Ini *ini, const Options *options, char *text, const char *origin, Diag *diag) {
     Place place = {origin, 0};
     char *path = strsep(&text, "="), *first = trim(strsep(&path, "."));
     const SectionKind *kind = text && path ? find_kind(first, place, diag) : NULL;
+    const IniSection *home = text && !kind ? find_home(ini, first, path != NULL) : NULL;
+    if (home) return refuse_shorthand(home, first, path, place, diag);
     if (text && path && !kind) return false;
     char *name = kind && kind->form == SECTION_NAMED ? trim(strsep(&path, ".")) : NULL;
     if (!kind || !path)

@@ -2,6 +2,7 @@
 #include "sim/telemetry.h"
 
 #include "agents/near.h"
+#include "solvers/expr/define.h"
 #include "solvers/solid.h"
 
 #include <math.h>
@@ -45,6 +46,21 @@ static Node reduce(World *world, int function, const Domain *domain, Node term) 
     return GRAPH(graph, divide, sum, count);
 }
 
+/* The kind whose state a lone argument names, as in mean(fat) or mean(sheep.fat); or NULL. */
+static const Kind *find_owner(const Scope *scope, const Syntax *argument, const char **state) {
+    const Names *names = &scope->language->names;
+    if (argument->form != SYNTAX_NAME || names_find(names, argument->name) ||
+        binding_find(scope->bindings, argument->name))
+        return NULL;
+    for (size_t i = 0; i < names->symbols.count; i++) {
+        if (names->symbols.at[i]->meaning != &KIND_MEANING) continue;
+        const Kind *kind = names->symbols.at[i]->data;
+        const char *dotted = key_after(argument->name, kind->name);
+        if (names_find(&kind->locals, *state = dotted ? dotted : argument->name)) return kind;
+    }
+    return NULL;
+}
+
 /* total(E) over the cells, or total(KIND, E) over agents. */
 static Node call_measure(Scope *scope, Symbol *symbol, const Syntax *call) {
     World *world = world_of(scope);
@@ -69,6 +85,12 @@ static Node call_measure(Scope *scope, Symbol *symbol, const Syntax *call) {
         domain = &view->kind->domain;
         inner.may |= MAY_MEET;
         term = term->next;
+    } else {
+        const char *state = NULL;
+        const Kind *owner = find_owner(scope, term, &state);
+        if (owner)
+            return scope_refuse(scope, "'%s' belongs to each %s; write %s(%s, %s)", state,
+                                owner->name, call->name, owner->name, state);
     }
     return reduce(world, symbol->index, domain,
                   term ? scope_lower_anew(&inner, term) : world_number(world, 1));

@@ -190,7 +190,9 @@ static bool scan_entry(Scanner *scanner, Span line, IniStatement *entry) {
     if (span_is_empty(key))
         return diag_refuse(diag, place, "there is no key before '%c'", *separator);
     if (span_is_empty(ini_unquote(value)))
-        return diag_refuse(diag, place, "'%.*s' has no value", shown(key), key.begin);
+        return diag_refuse(
+            diag, place, "'%.*s' has no value%s", shown(key), key.begin,
+            find(line, "#") ? "; one that starts with '#' needs quotes, or is a comment" : "");
     return copy(&entry->key, key, diag) && copy(&entry->value, value, diag);
 }
 

@@ -20,6 +20,10 @@ static const struct {
 static Node call_plain(Scope *scope, Symbol *symbol, const Syntax *call) {
     Graph *graph = &scope->language->graph;
     const Op *op = PLAIN[symbol->index].op;
+    if (call->count == 1 && (op == &op_min || op == &op_max) && scope->may & MAY_MEASURE)
+        return scope_refuse(scope,
+                            "%s() takes at least 2 arguments; over cells or agents, write %s()",
+                            call->name, op == &op_min ? "lowest" : "highest");
     if (!scope_expect_count(scope, call, PLAIN[symbol->index].least, PLAIN[symbol->index].most))
         return 0;
     Node node = scope_lower(scope, call->first);

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-bool formula_read_list(Formula *out, Language *language, const Section *section, const char *key) {
+static bool parse(Formula *out, Language *language, const Section *section, const char *key) {
     Setting setting;
     if (!section_get(section, key, &setting, language->diag)) return false;
     *out = (Formula){.key = pool_format(&language->pool, "%s", key),
@@ -17,12 +17,23 @@ bool formula_read_list(Formula *out, Language *language, const Section *section,
     return out->key && (out->syntax || !setting.text);
 }
 
+/* The parser would advise 40 * 20 for 40 x 20, which is one number. */
+bool formula_read_list(Formula *out, Language *language, const Section *section, const char *key) {
+    if (parse(out, language, section, key)) return true;
+    const IniEntry *entry = section_find(section, key);
+    if (!entry || language->diag->kind != DIAG_BAD_INPUT) return false;
+    return diag_append(language->diag,
+                       " (%s is a list: write a, b with commas, and no brackets around it)", key);
+}
+
 bool formula_read(Formula *out, Language *language, const Section *section, const char *key) {
-    if (!formula_read_list(out, language, section, key)) return false;
+    if (!parse(out, language, section, key)) return false;
     if (!out->syntax) return true;
     if (out->syntax->count > 1)
         return diag_refuse(language->diag, out->place,
-                           "%s takes one value, not a list; the decimal mark is the point", key);
+                           "%s takes one value, not a list; the decimal mark is the point, and "
+                           "thousands have none",
+                           key);
     out->syntax = out->syntax->first;
     return true;
 }

@@ -1,10 +1,12 @@
 /* lower.c: walks syntax, looks up its names, and builds its nodes. */
 #include "io/suggest.h"
 #include "solvers/expr/define.h"
+#include "solvers/expr/foreign.h"
 #include "solvers/expr/kernels/random.h"
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 enum { MAX_WORK = 5000000 }; /* a megabyte of formulas is a fifth of this */
 
@@ -82,6 +84,22 @@ static void offer(Suggestion *suggestion, const Names *names, bool callable) {
     }
 }
 
+static bool append_advice(const Scope *scope, const char *name, bool call) {
+    const Language *language = scope->language;
+    const char *dot = strrchr(name, '.'), *last = dot ? dot + 1 : name; /* as in np.exp */
+    const char *translation = foreign_translate(last, call);
+    if (!translation && call && names_find(&language->functions, last)) translation = last;
+    if (translation) return diag_append(language->diag, "; write %s", translation);
+    Suggestion suggestion = {.wrong = name};
+    for (const Binding *binding = scope->bindings; binding && !call; binding = binding->next)
+        suggest_offer(&suggestion, binding->name);
+    offer(&suggestion, scope->locals, call);
+    offer(&suggestion, scope->others, call);
+    offer(&suggestion, &language->names, call);
+    offer(&suggestion, &language->functions, call);
+    return suggest_append(&suggestion, language->diag);
+}
+
 static Node refuse_unknown(const Scope *scope, const Syntax *syntax) {
     Language *language = scope->language;
     bool call = syntax->form == SYNTAX_CALL;
@@ -99,14 +117,7 @@ static Node refuse_unknown(const Scope *scope, const Syntax *syntax) {
     if (names_find(&language->functions, name))
         return scope_refuse(scope, "'%s' is a function; write %s(...)", name, name);
     diag_refuse(language->diag, scope->place, "unknown %s '%s'", call ? "function" : "name", name);
-    Suggestion suggestion = {.wrong = name};
-    for (const Binding *binding = scope->bindings; binding && !call; binding = binding->next)
-        suggest_offer(&suggestion, binding->name);
-    offer(&suggestion, scope->locals, call);
-    offer(&suggestion, scope->others, call);
-    offer(&suggestion, &language->names, call);
-    offer(&suggestion, &language->functions, call);
-    suggest_append(&suggestion, language->diag);
+    append_advice(scope, name, call);
     return name_the_user(scope);
 }
 
@@ -121,6 +132,8 @@ bool scope_allows(const Scope *scope, const Symbol *symbol) {
     for (size_t bit = 0; bit < COUNT_OF(WORDS); bit++)
         if (scope->may >> bit & 1)
             diag_append(diag, "%s%s", scope->may >> bit > 1 ? ", " : " and ", WORDS[bit]);
+    if (scope->may & MAY_MEASURE && !(scope->may & MAY_PLACE) && symbol->meaning->value)
+        diag_append(diag, "; write total(%s) or mean(%s)", symbol->name, symbol->name);
     return name_the_user(scope);
 }
 

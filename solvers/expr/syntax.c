@@ -63,6 +63,8 @@ static Syntax *refuse_token(const Parser *parser, bool value_due) {
     else if (token.kind == TOKEN_OPEN_INDEX)
         refuse(parser, "a '[' may only follow a network's inputs, as in brain(a, b)[0]; to group "
                        "terms, write '('");
+    else if (token.kind == TOKEN_DIVIDE && before.kind == TOKEN_DIVIDE)
+        refuse(parser, "'//' means nothing in an expression; a comment starts with ';'");
     else if (value_due && before.length)
         diag_refuse(diag, place, "a value is missing after '%.*s'", before.length, before.text);
     else if (value_due)

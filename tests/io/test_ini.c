@@ -100,6 +100,7 @@ static void a_mistake_is_refused_with_its_line(void **state) {
     assert_refused("[s]\ndt 1 ; a = b", "s.ini:2: 'dt 1' has no '='");
     assert_refused("[s]\n = 1", "s.ini:2: there is no key");
     assert_refused("[s]\ndt = ; later", "s.ini:2: 'dt' has no value");
+    assert_refused("[s]\nc = #ff0000", "s.ini:2: 'c' has no value; one that starts with '#' needs");
     assert_refused("[s]\ndt = \" \"", "s.ini:2: 'dt' has no value");
     assert_refused("[s]\na = 1 \\\n + \\\n\nb = 2", "s.ini:3: the line ends in '\\'");
     assert_refused("[s]\na = 1 \\", "s.ini:2: the line ends in '\\'");

@@ -22,6 +22,9 @@ static void order_case_and_spelling_do_not_change_a_model(void **state) {
 static void an_unknown_word_is_refused_with_the_nearest_right_one(void **state) {
     assert_refused(HEAD(1, "4") "[agent.a]\n", "s.ini:6: ", "did you mean 'agents'?");
     assert_refused(HEAD(1, "4") "[weather]\n", "s.ini:6: ", "the sections are run, grid");
+    assert_refused(HEAD(1, "4") "[Field Fog]\n", "s.ini:6: ", "write [field.fog]");
+    assert_refused(HEAD(1, "4") "[field.c]\ndiffusivity = 1\n", "s.ini:7: ", "'diffusion'?");
+    assert_refused(HEAD(1, "4") "[field.c]\ndiffusion_y = 1\n", "s.ini:7: ", "'diffusion.y'?");
     assert_refused(HEAD(1, "4") "orgin = 1\n", "s.ini:6: ", "did you mean 'origin'?");
     assert_refused(HEAD(1, "4") "colour = 1\n", "s.ini:6: ", "its keys are cells, size");
     assert_refused(HEAD(1, "4") "boundary = peroidic\n", "s.ini:6: ", "'peroidic'", "'periodic'");
@@ -32,6 +35,8 @@ static void an_unknown_word_is_refused_with_the_nearest_right_one(void **state) 
 }
 
 static void a_section_or_key_out_of_form_is_refused(void **state) {
+    assert_refused(HEAD(1, "4 x 4"), "s.ini:5: ", "cells is a list");
+    assert_refused(HEAD(1, "4, 4") "size = [1, 2]\n", "s.ini:6: ", "size is a list");
     assert_refused(HEAD(1, "4") "[field]\n", "s.ini:6: ", "needs a name");
     assert_refused(HEAD(1, "4") "[wind.east]\n", "s.ini:6: ", "takes no name");
     assert_refused(HEAD(1, "4") "[RUN]\nDt = 2\n", "s.ini:7: ", "given twice", "line 2");
@@ -47,10 +52,14 @@ static void set_replaces_or_adds_a_key_and_the_last_wins(void **state) {
 }
 
 static void a_mistake_in_a_set_names_it(void **state) {
-    static const char *const MISTAKES[][2] = {
-        {"run.dt", "SECTION.KEY=VALUE"},        {"dt=1", "SECTION.KEY=VALUE"},
-        {"field.decay=1", "SECTION.KEY=VALUE"}, {"gird.cells=1", "did you mean 'grid'?"},
-        {"run.sede=1", "did you mean 'seed'?"}, {"run.dt=-1", "more than 0"}};
+    static const char *const MISTAKES[][2] = {{"run.dt", "SECTION.KEY=VALUE"},
+                                              {"dt=1", "did you mean 'run.dt'?"},
+                                              {"field.decay=1", "SECTION.KEY=VALUE"},
+                                              {"gird.cells=1", "did you mean 'grid'?"},
+                                              {"initial=1", "did you mean 'field.Gas.initial'?"},
+                                              {"Gas.decay=1", "did you mean 'field.Gas.decay'?"},
+                                              {"run.sede=1", "did you mean 'seed'?"},
+                                              {"run.dt=-1", "more than 0"}};
     for (size_t i = 0; i < COUNT_OF(MISTAKES); i++)
         outcome_expect(tidy_with(WORDS(MISTAKES[i][0])), DIAG_BAD_INPUT,
                        WORDS(kept_format("--set %s: ", MISTAKES[i][0]), MISTAKES[i][1]));

@@ -53,7 +53,12 @@ static void measures_nest_across_cells_and_agents(void **state) {
     "[telemetry]\n"
 
 static void a_mistake_in_telemetry_is_refused(void **state) {
-    assert_refused(MEASURING "m = c\n", "s.ini:11: ", "'c' is a field");
+    assert_refused(MEASURING "m = c\n", "s.ini:11: ", "'c' is a field", "write total(c)");
+    assert_refused(MEASURING "m = max(c)\n", "s.ini:11: ", "write highest()");
+    assert_refused(MEASURING "m = mean(fat)\n[agents.bee]\nstate.fat = 1\n",
+                   "write mean(bee, fat)");
+    assert_refused(MEASURING "m = total(bee.fat)\n[agents.bee]\nstate.fat = 1\n",
+                   "write total(bee, fat)");
     assert_refused(MEASURING "m = count(bees)\n", "s.ini:11: ", "did you mean 'bee'?");
     assert_refused(MEASURING "m = total(c, 1)\n", "s.ini:11: ", "not a kind of agent");
     assert_refused(MEASURING "m = total(n)\nn = m\n", "cycle");

@@ -1,0 +1,7 @@
+/* foreign.h: names that other languages have, and what waft calls them. */
+#pragma once
+
+#include <stdbool.h>
+
+/* What to write in place of a function or a value that waft lacks, or NULL. */
+const char *foreign_translate(const char *name, bool is_call);
