@@ -20,10 +20,21 @@ function(waft_add_test name)
                        "WAFT_CACHE=${WAFT_TEST_CACHE};OMP_WAIT_POLICY=passive")
 endfunction()
 
+function(waft_test_environment name)
+  set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT ${ARGN})
+endfunction()
+
+# waft_pytest(NAME PATH ARGUMENT...) runs a file or folder of the current one, on this build's waft.
+function(waft_pytest name path)
+  waft_add_test(${name} ${PROJECT_SOURCE_DIR}/tests/support/run-pytest
+                ${CMAKE_CURRENT_SOURCE_DIR}/${path} ${ARGN})
+  waft_test_environment(${name} WAFT=$<TARGET_FILE:waft>)
+endfunction()
+
 # Marks a test for `ctest -L gpu`. The driver maps memory where ASan would keep a gap.
 function(waft_needs_gpu name)
   set_property(TEST ${name} PROPERTY LABELS gpu)
-  set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT ASAN_OPTIONS=protect_shadow_gap=0)
+  waft_test_environment(${name} ASAN_OPTIONS=protect_shadow_gap=0)
 endfunction()
 
 # waft_test_program(NAME LIBRARY...) builds test_NAME.c, and sets `folder` and `target`.

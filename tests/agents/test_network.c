@@ -269,25 +269,18 @@ static void a_call_that_does_not_fit_is_refused(void **state) {
 }
 
 static void expect_to_compile(const Nvrtc *nvrtc, const char *text, Mode mode) {
-    Model model;
     Diag diag;
-    Engine *engine = NULL;
     Backend gpu = way_imagine_gpu();
-    model_load(&model, (Script){.text = text}, &diag);
-    assert_ok(engine_create(&engine, &model.world.plan, &gpu, mode, &diag), diag);
+    Sources sources = model_sources((Script){.text = text}, &gpu, mode);
     int compiled = 0;
-    const char *source = NULL, *last = NULL;
-    for (size_t i = 0; (source = engine_source(engine, i)); i++) {
-        if (!strstr(source, "network_evaluate") || source == last) continue;
-        last = source; /* a tape's tasks have one */
+    for (size_t i = 0; i < sources.count; i++) {
+        if (!strstr(sources.at[i], "network_evaluate")) continue;
         Blob *images = NULL;
-        assert_ok(nvrtc_build(nvrtc, 1, &source, &images, &diag), diag);
+        assert_ok(nvrtc_build(nvrtc, 1, &sources.at[i], &images, &diag), diag);
         cache_free_images(images, 1);
         compiled++;
     }
     assert_true(compiled > 0);
-    engine_free(engine);
-    model_free(&model);
 }
 
 /* scenarios/trained/moths.ini has tiles in int8, and in shared memory. */

@@ -3,9 +3,7 @@ add_library(example_coupled OBJECT ${PROJECT_SOURCE_DIR}/examples/coupled.c)
 waft_warn(example_coupled)
 target_link_libraries(example_coupled PRIVATE libwaft)
 
-waft_add_test(install ${PROJECT_SOURCE_DIR}/tests/sim/cli/run-pytest
-              ${CMAKE_CURRENT_SOURCE_DIR}/test_install.py)
-set_property(TEST install APPEND PROPERTY ENVIRONMENT
-             WAFT_BUILD=${PROJECT_BINARY_DIR} CMAKE=${CMAKE_COMMAND} CC=${CMAKE_C_COMPILER}
-             CMAKE_GENERATOR=${CMAKE_GENERATOR}
-             LDFLAGS=$<$<BOOL:${WAFT_SANITIZE}>:-fsanitize=address,undefined>)
+waft_pytest(install test_install.py)
+waft_test_environment(install WAFT_BUILD=${PROJECT_BINARY_DIR} CMAKE=${CMAKE_COMMAND}
+                      CC=${CMAKE_C_COMPILER} CMAKE_GENERATOR=${CMAKE_GENERATOR}
+                      LDFLAGS=$<$<BOOL:${WAFT_SANITIZE}>:-fsanitize=address,undefined>)

@@ -1,6 +1,3 @@
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(NETCDF REQUIRED IMPORTED_TARGET netcdf)
-pkg_search_module(HDF5 REQUIRED IMPORTED_TARGET hdf5-serial hdf5)
 find_package(PNG REQUIRED)
 
 waft_test(calendar waft_io)
@@ -22,10 +19,8 @@ waft_test(weights waft_io PkgConfig::HDF5)
 
 add_executable(test_io_recorder recorder.c)
 target_link_libraries(test_io_recorder PRIVATE waft_io)
-waft_add_test(io/readers ${PROJECT_SOURCE_DIR}/tests/sim/cli/run-pytest
-              ${CMAKE_CURRENT_SOURCE_DIR}/test_readers.py)
-set_property(TEST io/readers APPEND PROPERTY ENVIRONMENT
-             WAFT_RECORDER=$<TARGET_FILE:test_io_recorder>)
+waft_pytest(io/readers test_readers.py)
+waft_test_environment(io/readers WAFT_RECORDER=$<TARGET_FILE:test_io_recorder>)
 
 # Timed, so it is no test: `cmake --build build --target bench_dataset`.
 add_executable(bench_dataset EXCLUDE_FROM_ALL bench_dataset.c)

@@ -17,16 +17,12 @@ endforeach()
 # Shortcuts that a GPU takes only on request.
 foreach(name grayscott2d grayscott3d swarm_large)
   set(scenario scenarios/bench/${name}.ini)
-  set_property(TEST ${scenario}/nvrtc APPEND PROPERTY ENVIRONMENT WAFT_SHORTCUTS=leaps,sorting,counts)
+  waft_test_environment(${scenario}/nvrtc WAFT_SHORTCUTS=leaps,sorting,counts)
 endforeach()
 
 waft_test_program(ecosystem test_model)
 waft_add_test(scenarios/ecosystem ${target} ${PROJECT_SOURCE_DIR}/scenarios/ecosystem.ini
               ${PROJECT_SOURCE_DIR}/scenarios/ecosystem3d.ini)
 
-set(cli ${PROJECT_SOURCE_DIR}/tests/sim/cli)
-waft_add_test(scenarios/ecosystem_runs ${cli}/run-pytest
-              ${CMAKE_CURRENT_SOURCE_DIR}/test_ecosystem_runs.py -s)
-set_property(TEST scenarios/ecosystem_runs APPEND PROPERTY ENVIRONMENT WAFT=$<TARGET_FILE:waft>
-             PYTHONPATH=${cli})
+waft_pytest(scenarios/ecosystem_runs test_ecosystem_runs.py -s)
 set_property(TEST scenarios/ecosystem_runs PROPERTY LABELS slow)

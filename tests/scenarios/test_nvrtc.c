@@ -10,30 +10,21 @@
 static const char *path;
 
 static void expect_to_compile(Mode mode) {
-    Model model;
     Diag diag;
     Nvrtc nvrtc;
-    Engine *engine = NULL;
     Backend gpu = way_imagine_gpu();
-    model_load(&model, (Script){.path = path}, &diag);
-    assert_ok(engine_create(&engine, &model.world.plan, &gpu, mode, &diag), diag);
-
-    size_t count = 0;
-    while (engine_source(engine, count)) count++;
-    assert_true(count > 0);
-    const char **sources = KEPT_NEW(const char *, count);
-    for (size_t i = 0; i < count; i++) sources[i] = engine_source(engine, i);
-    for (size_t i = 0; mode == MODE_PERSISTENT && i < count; i++)
-        if (strstr(sources[i], "#define PERSISTENT")) sources[0] = sources[i], count = 1;
+    Sources sources = model_sources((Script){.path = path}, &gpu, mode);
+    assert_true(sources.count > 0);
+    for (size_t i = 0; mode == MODE_PERSISTENT && i < sources.count; i++)
+        if (strstr(sources.at[i], "#define PERSISTENT"))
+            sources.at[0] = sources.at[i], sources.count = 1;
 
     Blob *images = NULL;
-    bool single = model.world.plan.precision == PRECISION_SINGLE;
+    bool single = sources.precision == PRECISION_SINGLE;
     assert_ok(nvrtc_open(&nvrtc, (NvrtcTarget){90, .flush_denormals = single}, &diag), diag);
-    assert_ok(nvrtc_build(&nvrtc, count, sources, &images, &diag), diag);
-    for (size_t i = 0; i < count; i++) assert_memory_equal(images[i].at, ELFMAG, SELFMAG);
-    cache_free_images(images, count);
-    engine_free(engine);
-    model_free(&model);
+    assert_ok(nvrtc_build(&nvrtc, sources.count, sources.at, &images, &diag), diag);
+    for (size_t i = 0; i < sources.count; i++) assert_memory_equal(images[i].at, ELFMAG, SELFMAG);
+    cache_free_images(images, sources.count);
 }
 
 static void every_kernel_compiles(void **state) { expect_to_compile(MODE_LAUNCHES); }

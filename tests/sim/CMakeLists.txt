@@ -8,8 +8,6 @@ waft_model_test(telemetry)
 waft_test(waft libwaft)
 waft_test(writer waft_sim)
 
-find_package(PkgConfig REQUIRED)
-pkg_search_module(HDF5 REQUIRED IMPORTED_TARGET hdf5-serial hdf5)
 waft_test_program(weights libwaft PkgConfig::HDF5)
 waft_add_model_test(sim/weights ${target})
 

@@ -18,6 +18,4 @@ waft_model_test(solid)
 waft_model_test(source)
 
 # It writes the files that it reads.
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(NETCDF REQUIRED IMPORTED_TARGET netcdf)
 target_link_libraries(test_solvers_map PRIVATE PkgConfig::NETCDF)

@@ -31,17 +31,29 @@ void model_load(Model *out, Script script, Diag *diag) {
     assert_ok(build(out, script, diag), *diag);
 }
 
-const char *model_kernels(Script script, Backend *backend) {
+Sources model_sources(Script script, Backend *backend, Mode mode) {
     Model model;
     Diag diag;
     Engine *engine = NULL;
     model_load(&model, script, &diag);
-    assert_ok(engine_create(&engine, &model.world.plan, backend, MODE_LAUNCHES, &diag), diag);
-    const char *all = "";
-    for (size_t i = 0; engine_source(engine, i); i++)
-        all = kept_format("%s%s", all, engine_source(engine, i));
+    assert_ok(engine_create(&engine, &model.world.plan, backend, mode, &diag), diag);
+    Sources sources = {.precision = model.world.plan.precision};
+    size_t tasks = 0;
+    while (engine_source(engine, tasks)) tasks++;
+    sources.at = KEPT_NEW(const char *, tasks + 1);
+    for (size_t i = 0; i < tasks; i++)
+        if (!i ||
+            engine_source(engine, i) != engine_source(engine, i - 1)) /* a tape's tasks share one */
+            sources.at[sources.count++] = kept_format("%s", engine_source(engine, i));
     engine_free(engine);
     model_free(&model);
+    return sources;
+}
+
+const char *model_kernels(Script script, Backend *backend) {
+    Sources sources = model_sources(script, backend, MODE_LAUNCHES);
+    const char *all = "";
+    for (size_t i = 0; i < sources.count; i++) all = kept_format("%s%s", all, sources.at[i]);
     return all;
 }
 

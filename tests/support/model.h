@@ -18,7 +18,6 @@
 typedef struct {
     const char *text, *path; /* one of the two */
     const char *const *sets; /* as for --set; NULL ends them */
-
 } Script;
 
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
@@ -53,7 +52,14 @@ const Outcome *model_try(Ways ways, Script script);
 /* Only builds it. The caller calls model_free, and keeps `diag` until then. */
 void model_load(Model *out, Script script, Diag *diag);
 
-/* The text of all its kernels for a back end, of which none is compiled. */
+typedef struct {
+    const char **at;
+    size_t count;
+    Precision precision;
+} Sources;
+
+/* The texts of its kernels for a back end, of which none is compiled: one by one, or joined. */
+Sources model_sources(Script script, Backend *backend, Mode mode);
 const char *model_kernels(Script script, Backend *backend);
 
 /* For split.h. The caller frees the options and the model. */

@@ -1,122 +1,33 @@
-"""test_steering.py: commands from --control, their record, and --replay."""
+"""test_steering.py: what each command of --control does, in which order, and what is refused."""
 
-import contextlib
 import os
-import signal
-import subprocess
-import time
 from pathlib import Path
 
 import pytest
-from pasture import SHEPHERD, assert_same, differing, each_format, graze, read, write_pasture
-from program import WAFT, files, filled_pipe, finished, launched, results, sets, waft
+from pasture import differing, read
+from pond import (
+    CONTROL,
+    ROCK,
+    arrays,
+    conversation,
+    last_ducks,
+    level,
+    piped,
+    pond,
+    probes,
+    record,
+    steer,
+    write_pond,
+)
+from program import files, finished, results, sets, waft
 
 np = pytest.importorskip("numpy")
 pytestmark = pytest.mark.filterwarnings("ignore:.*fails while guessing")
 
-# Water rises by `flow` in a step, in cells of area 1/2. Ducks sit at x = -3, -1 and 1, and age.
-POND = """\
-[run]
-dt = 1
-steps = 10
-
-[grid]
-cells = 4, 4
-size = 8, 1
-origin = -4, 10
-
-[parameters]
-flow = 2 * gush
-gush = tap + 1
-tap = 0
-ducks = 3
-
-[field.water]
-reaction = flow
-budget = yes
-
-[density.crowd]
-agents = duck
-
-[agents.duck]
-count = ducks
-position.x = 2 * id - 3
-position.y = 10.125
-state.age = 0
-state.birth = 100 * t + x
-next.age = age + 1
-
-[telemetry]
-level = mean(water)
-"""
-ROCK = sets("grid.solid=x > 2")
-CONTROL = ["--control", "commands"]
-ENDLESS = ["--steps", 10**9]
-
 
 @pytest.fixture(autouse=True)
 def scenarios(meadow):
-    Path("meadow.ini").unlink()
-    Path("pond.ini").write_text(POND)
-    write_pasture()
-
-
-def pond(*words, **options):
-    """Commands do not depend on the kernels, so most tests spare themselves the compiler."""
-    return waft("run", "pond.ini", "-q", "--simd", "scalar", *words, **options)
-
-
-def steer(lines, *words, **options):
-    Path("commands").write_text(lines, encoding="utf-8")
-    return pond(*CONTROL, *words, **options)
-
-
-def live(*words, **options):
-    return launched("run", "pond.ini", "-q", "--simd", "scalar", *words, **options)
-
-
-def probes(done):
-    return [float(line.split()[1]) for line in done.stdout.splitlines() if "@" in line]
-
-
-def level(done):
-    return float(results(done)["level"])
-
-
-def arrays(name="pond.nc"):
-    return read(name)[0]
-
-
-def record(name="pond.nc"):
-    lines = arrays(name)["commands"].tobytes().decode().splitlines()
-    return [line.split(" #")[0] for line in lines if not line.startswith("#")]
-
-
-def last_ducks(*columns):
-    data = arrays()
-    count = data["duck_count"][-1]
-    return sorted(zip(*(data[f"duck_{name}"][-count:] for name in columns), strict=True))
-
-
-def piped(lines, *words):
-    with filled_pipe(lines) as pipe:
-        return pond("--control", "-", *words, stdin=pipe)
-
-
-@contextlib.contextmanager
-def conversation():
-    """Gives a run that is paused at step 0, and a way to send it lines and read a probe."""
-    reader, writer = os.pipe()
-    os.write(writer, b"pause\n")
-    with open(writer, "w", encoding="utf-8") as pipe, live("--control", "-", stdin=reader) as run:
-        os.close(reader)
-
-        def ask(lines, answered=True):
-            pipe.write(lines)
-            pipe.flush()
-            return answered and run.stdout.readline()
-
-        yield run, ask
+    write_pond()
 
 
 # Fields
@@ -403,75 +314,6 @@ def test_a_killed_run_goes_on_from_a_checkpoint_that_was_asked_for():
     assert level(pond("-o", "none", "--replay", "pond.nc")) == 134
 
 
-# Pipes
-
-
-def test_a_pipe_holds_a_conversation():
-    with conversation() as (process, ask):
-        assert ask("step 3\nprobe level\n") == "level@3 6\n"
-        assert ask("set tap 4; add water 1\nstep\nprobe level\n") == "level@4 17\n"
-        assert ask("at 2 set tap 9\nat 6 set tap 0\nat 4 probe tap\n") == "tap@4 4\n"
-        assert ask("at 9 probe level\ngo\n") == "level@9 43\n"
-        done = finished(process)
-    assert "at 4 set tap 9: its step is past" in done.stderr
-    assert level(done) == level(pond("-o", "none", "--replay", "pond.nc")) == 45
-
-
-def test_lines_that_wait_in_a_pipe_come_before_the_first_step():
-    lines = "".join(f"at {i % 10} add water 1\n" for i in range(2000)) + "set tap 1"
-    assert level(piped(lines)) == 2000 + 40
-
-
-def test_a_process_substitution_is_a_pipe():
-    script = '"$0" run pond.ini --simd scalar --steps 1e9 --control <(echo "$1")'
-    lines = "pause\nset water 5\nstep 3\nprobe level"
-    words = ["bash", "-c", script, WAFT, lines]
-    done = subprocess.run(words, capture_output=True, encoding="utf-8", timeout=120)
-    assert (done.returncode, probes(done)) == (3, [5 + 3 * 2])
-    assert "a pause that nothing is left to end" in done.stderr
-
-
-def test_a_named_pipe_outlasts_each_of_its_writers():
-    os.mkfifo("pipe")
-    with live("--control", "pipe", *ENDLESS) as process:
-        for lines, answer in (("pause\nset water 5", "5"), ("step 2", "9"), ("add water 1", "10")):
-            Path("pipe").write_text(f"{lines}\nprobe level\n")
-            assert process.stdout.readline().split()[1] == answer
-        Path("pipe").write_text("stop\n")
-        done = finished(process)
-    assert (done.returncode, level(done)) == (3, 10)
-    assert pond("-o", "none", *ENDLESS, "--replay", "pond.nc", status=3).stdout == done.stdout
-
-
-def test_a_pipe_can_probe_after_the_last_step_as_a_file_can():
-    lines = "step 10\nprobe level\n"
-    assert probes(steer(lines, "-o", "none")) == probes(piped(lines)) == [20]
-
-
-def test_a_reader_of_probes_that_goes_away_does_not_cost_the_output():
-    with conversation() as (process, ask):
-        ask("step 2\nprobe level\n")
-        process.stdout.close()
-        ask("probe level\ngo\n", answered=False)
-        process.wait(120)
-    assert read("pond.nc")[1]["status"] in ("complete", "stopped")
-
-
-def cpu_seconds(process):
-    words = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(words[11]) + int(words[12])) / os.sysconf("SC_CLK_TCK")
-
-
-def test_a_paused_run_sleeps_and_heeds_a_signal():
-    with conversation() as (process, ask):
-        ask("step 2\nprobe level\n")
-        before = cpu_seconds(process)
-        time.sleep(0.6)
-        assert cpu_seconds(process) - before < 0.06  # a busy machine only makes it less
-        process.send_signal(signal.SIGTERM)
-        assert "stopped by SIGTERM after step 2" in finished(process).stderr
-
-
 # Bad lines
 
 BAD_LINES = [
@@ -548,82 +390,3 @@ def test_a_file_is_read_as_people_save_it(encoding):
 def test_commands_that_cannot_be_read_are_refused(words):
     assert pond(*words, status=2).stderr
     assert files() == ["pasture.ini", "pond.ini"]
-
-
-# The record, replays and restarts
-
-
-def test_the_record_lists_what_was_applied_and_serves_as_a_file_of_commands():
-    done = steer("at 7 add water 1 x=0\nset tap 1; set ducks 9 # no\nat 2 time 40 frame")
-    text = arrays()["commands"].tobytes().decode()
-    assert record() == ["at 0 set tap 1", "at 2 frame", "at 7 add water 1 x=0"]
-    assert "at 2 frame # time 40, controller 0\n" in text
-    assert steer(text, "-o", "none").stdout == done.stdout
-
-
-def test_the_scenario_may_have_the_name_of_the_record():
-    words = sets("telemetry.commands=t")
-    steer("at 5 set tap 1", *words)
-    assert level(pond("-o", "none", "--replay", "pond.nc", *words)) == 5 * 2 + 5 * 4
-
-
-def test_a_record_that_does_not_fit_the_scenario_is_refused():
-    steer("at 5 set tap 1")
-    assert "cannot replay 'at 5 set" in graze("a.nc", "--replay", "pond.nc", status=2).stderr
-    assert "a.nc" not in files()
-
-
-@each_format
-def test_a_replay_gives_the_output_also_of_a_run_that_was_stopped_and_resumed(name):
-    Path("commands").write_text(SHEPHERD)
-    whole = graze(f"whole-{name}", "-q", *CONTROL)
-    assert whole.stderr == ""
-    assert results(whole)["digest"] != results(graze("none"))["digest"]
-    # Rounding in single precision, of a total that is some thousands.
-    assert abs(arrays(f"whole-{name}")["scent_residual"]).max() < 0.01
-
-    Path("commands").write_text(f"{SHEPHERD}at 25 stop")
-    stopped = results(graze(name, *CONTROL, status=3))
-    assert results(graze("none", "--replay", name, status=3))["digest"] == stopped["digest"]
-    graze(name, "--resume")
-    graze(f"again-{name}", "--replay", name)
-    for other in (name, f"again-{name}"):
-        assert differing(arrays(other), arrays(f"whole-{name}")) == ["commands"]
-        assert read(other)[1] == read(f"whole-{name}")[1]
-
-
-def test_a_replay_can_be_stopped_and_resumed():
-    Path("commands").write_text(SHEPHERD)
-    graze("a.nc", *CONTROL)
-    words = ["--replay", "a.nc", *sets("output.checkpoint_every=5")]
-    graze("whole.nc", *words)
-    graze("b.nc", *words, "--steps", 20)
-    graze("b.nc", *words, "--resume")
-    assert_same("b.nc", "whole.nc")
-
-
-FIRST = "add water 100\nat 2 set tap 1\nat 4 add water 10; stop\nat 6 add water 1000\n"
-BY_THE_STOP = 100 + 2 * 2 + 2 * 4 + 10
-
-
-@pytest.mark.parametrize(
-    ("second", "gain"),
-    [(FIRST, 1000), (None, 1000), ("at 3 add water 5\nadd water 1\nat 8 add water 2\n", 3)],
-)
-def test_a_resumed_run_keeps_what_was_pending_unless_it_has_another_file(second, gain):
-    assert level(steer(FIRST, status=3)) == BY_THE_STOP
-    done = steer(second, "--resume") if second else pond("--resume")
-    assert level(done) == BY_THE_STOP + 6 * 4 + gain
-    assert ("commands:1: warning: its step is past" in done.stderr) == (gain == 3)
-    assert level(pond("-o", "none", "--replay", "pond.nc")) == level(done)
-
-
-def test_a_comment_added_to_the_file_does_not_repeat_its_edits():
-    steer(FIRST, status=3)
-    assert level(steer(f"# Day two.\n{FIRST}", "--resume")) == BY_THE_STOP + 6 * 4 + 1000
-
-
-def test_a_job_that_pipes_the_same_lines_again_does_not_double_them():
-    words = ["--resume", *sets("output.checkpoint_every=5")]
-    piped("at 6 add water 100\n", *words, "--steps", 4)
-    assert level(piped("at 6 add water 100\n", *words)) == 20 + 100

@@ -1,11 +1,10 @@
 # Python cannot load a library that is built with a sanitizer; sim/api/arrays tests its memory there.
 if(NOT WAFT_SANITIZE AND NOT WAFT_SANITIZE_THREADS)
-  set(pytest ${PROJECT_SOURCE_DIR}/tests/sim/cli/run-pytest)
-  waft_add_test(sim/python ${pytest} ${CMAKE_CURRENT_SOURCE_DIR} -k "not test_tensors")
+  waft_pytest(sim/python . -k "not test_tensors")
   # Not labelled gpu: gpu-check counts a skip as a failure, and PyTorch is not a need of waft's.
-  waft_add_test(sim/python/tensors:gpu ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/test_tensors.py -k cuda)
-  set_property(TEST sim/python sim/python/tensors:gpu APPEND PROPERTY ENVIRONMENT
-               PYTHONPATH=${PROJECT_BINARY_DIR}/python WAFT=$<TARGET_FILE:waft>)
+  waft_pytest(sim/python/tensors:gpu test_tensors.py -k cuda)
+  waft_test_environment(sim/python PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+  waft_test_environment(sim/python/tensors:gpu PYTHONPATH=${PROJECT_BINARY_DIR}/python)
 endif()
 
 # Timed, so it is no test.

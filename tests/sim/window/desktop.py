@@ -5,9 +5,9 @@ import os
 import re
 import subprocess
 import time
-from pathlib import Path
 
-WAFT = Path(os.environ.get("WAFT", Path(__file__).parents[3] / "build/waft")).resolve()
+from program import WAFT
+
 PATIENCE = 30
 ELSEWHERE = ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER")
 # SDL is to leave the user's desktop alone, and to leave nothing for LeakSanitizer to find.

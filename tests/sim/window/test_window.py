@@ -9,7 +9,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from desktop import PATIENCE, WAFT, Window, environment, start_server, wait_for
+from desktop import PATIENCE, Window, environment, start_server, wait_for
+from program import WAFT
 
 xarray = pytest.importorskip("xarray")
 

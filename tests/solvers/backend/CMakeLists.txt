@@ -13,7 +13,7 @@ waft_test(nvrtc test_backend_cases)
 
 waft_test(neon test_model)
 get_property(tools GLOBAL PROPERTY NEON_TOOLS)
-set_property(TEST solvers/backend/neon APPEND PROPERTY ENVIRONMENT ${tools})
+waft_test_environment(solvers/backend/neon ${tools})
 set_property(TEST solvers/backend/neon PROPERTY LABELS slow)
 
 # Linked under the driver's own name, so that the back end's dlopen finds it already loaded.

@@ -5,7 +5,7 @@ import os
 import subprocess
 from pathlib import Path
 
-WAFT = Path(os.environ.get("WAFT", Path(__file__).parents[3] / "build/waft")).resolve()
+WAFT = Path(os.environ.get("WAFT", Path(__file__).parents[2] / "build/waft")).resolve()
 
 
 def waft(*words, status=0, **options):

@@ -1,0 +1,91 @@
+"""test_replay.py: the record of commands, --replay, and commands across a restart."""
+
+from pathlib import Path
+
+import pytest
+from pasture import SHEPHERD, assert_same, differing, each_format, graze, read
+from pond import CONTROL, arrays, level, piped, pond, record, steer, write_pond
+from program import files, results, sets
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*fails while guessing")
+
+
+@pytest.fixture(autouse=True)
+def scenarios(meadow):
+    write_pond()
+
+
+def test_the_record_lists_what_was_applied_and_serves_as_a_file_of_commands():
+    done = steer("at 7 add water 1 x=0\nset tap 1; set ducks 9 # no\nat 2 time 40 frame")
+    text = arrays()["commands"].tobytes().decode()
+    assert record() == ["at 0 set tap 1", "at 2 frame", "at 7 add water 1 x=0"]
+    assert "at 2 frame # time 40, controller 0\n" in text
+    assert steer(text, "-o", "none").stdout == done.stdout
+
+
+def test_the_scenario_may_have_the_name_of_the_record():
+    words = sets("telemetry.commands=t")
+    steer("at 5 set tap 1", *words)
+    assert level(pond("-o", "none", "--replay", "pond.nc", *words)) == 5 * 2 + 5 * 4
+
+
+def test_a_record_that_does_not_fit_the_scenario_is_refused():
+    steer("at 5 set tap 1")
+    assert "cannot replay 'at 5 set" in graze("a.nc", "--replay", "pond.nc", status=2).stderr
+    assert "a.nc" not in files()
+
+
+@each_format
+def test_a_replay_gives_the_output_also_of_a_run_that_was_stopped_and_resumed(name):
+    Path("commands").write_text(SHEPHERD)
+    whole = graze(f"whole-{name}", "-q", *CONTROL)
+    assert whole.stderr == ""
+    assert results(whole)["digest"] != results(graze("none"))["digest"]
+    # Rounding in single precision, of a total that is some thousands.
+    assert abs(arrays(f"whole-{name}")["scent_residual"]).max() < 0.01
+
+    Path("commands").write_text(f"{SHEPHERD}at 25 stop")
+    stopped = results(graze(name, *CONTROL, status=3))
+    assert results(graze("none", "--replay", name, status=3))["digest"] == stopped["digest"]
+    graze(name, "--resume")
+    graze(f"again-{name}", "--replay", name)
+    for other in (name, f"again-{name}"):
+        assert differing(arrays(other), arrays(f"whole-{name}")) == ["commands"]
+        assert read(other)[1] == read(f"whole-{name}")[1]
+
+
+def test_a_replay_can_be_stopped_and_resumed():
+    Path("commands").write_text(SHEPHERD)
+    graze("a.nc", *CONTROL)
+    words = ["--replay", "a.nc", *sets("output.checkpoint_every=5")]
+    graze("whole.nc", *words)
+    graze("b.nc", *words, "--steps", 20)
+    graze("b.nc", *words, "--resume")
+    assert_same("b.nc", "whole.nc")
+
+
+FIRST = "add water 100\nat 2 set tap 1\nat 4 add water 10; stop\nat 6 add water 1000\n"
+BY_THE_STOP = 100 + 2 * 2 + 2 * 4 + 10
+
+
+@pytest.mark.parametrize(
+    ("second", "gain"),
+    [(FIRST, 1000), (None, 1000), ("at 3 add water 5\nadd water 1\nat 8 add water 2\n", 3)],
+)
+def test_a_resumed_run_keeps_what_was_pending_unless_it_has_another_file(second, gain):
+    assert level(steer(FIRST, status=3)) == BY_THE_STOP
+    done = steer(second, "--resume") if second else pond("--resume")
+    assert level(done) == BY_THE_STOP + 6 * 4 + gain
+    assert ("commands:1: warning: its step is past" in done.stderr) == (gain == 3)
+    assert level(pond("-o", "none", "--replay", "pond.nc")) == level(done)
+
+
+def test_a_comment_added_to_the_file_does_not_repeat_its_edits():
+    steer(FIRST, status=3)
+    assert level(steer(f"# Day two.\n{FIRST}", "--resume")) == BY_THE_STOP + 6 * 4 + 1000
+
+
+def test_a_job_that_pipes_the_same_lines_again_does_not_double_them():
+    words = ["--resume", *sets("output.checkpoint_every=5")]
+    piped("at 6 add water 100\n", *words, "--steps", 4)
+    assert level(piped("at 6 add water 100\n", *words)) == 20 + 100
