@@ -24,6 +24,13 @@ Span path_stem(const char *path) {
     return name;
 }
 
+const char *path_explain_absence(const char *path) {
+    if (strstr(path, "~/"))
+        return "there is no such file; only a shell knows ~, so write the folder in full";
+    if (strchr(path, '\\')) return "there is no such file; folders are parted by /, not \\";
+    return "there is no such file";
+}
+
 static bool is_taken(const char *path) {
     char checkpoint[PATH_MAX + sizeof ".ckpt"];
     struct stat status;

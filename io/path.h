@@ -12,6 +12,9 @@ Span path_trim(const char *path);
 /* Its name, without the folder and the ending: b.1 for a/b.1.zarr/. */
 Span path_stem(const char *path);
 
+/* "there is no such file", and why if its spelling shows that. */
+const char *path_explain_absence(const char *path);
+
 /* The first of a.nc, a-2.nc, a-3.nc... that names neither a file nor the output of a checkpoint.
    `wanted` has an ending. */
 bool path_find_unused(char out[PATH_MAX], const char *wanted, Diag *diag);

@@ -2,6 +2,7 @@
 #include "io/text.h"
 
 #include "io/list.h"
+#include "io/path.h"
 
 #include <errno.h>
 #include <stdint.h>
@@ -146,7 +147,7 @@ bool text_decode(char **out, const char *path, const void *bytes, size_t size, s
 
 static bool refuse_reading(const char *path, int error, Diag *diag) {
     Place place = {path, 0};
-    if (error == ENOENT) return diag_refuse(diag, place, "there is no such file");
+    if (error == ENOENT) return diag_refuse(diag, place, "%s", path_explain_absence(path));
     if (error == EISDIR) return diag_refuse(diag, place, "this is a folder, not a file");
     return diag_refuse(diag, place, "cannot read the file: %s", strerror(error));
 }

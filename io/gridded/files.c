@@ -1,6 +1,7 @@
 /* files.c: expands a pattern, and explains one that names nothing. */
 #include "io/gridded/files.h"
 
+#include "io/path.h"
 #include "io/suggest.h"
 
 #include <dirent.h>
@@ -47,7 +48,8 @@ static bool refuse_absent(const char *pattern, const char *folder, Place place, 
         return diag_refuse(diag, place, "%s: this is a URL; download it, and give `file` its path",
                            pattern);
     diag_refuse(diag, place, "%s: %s", pattern,
-                strpbrk(rest, "*?[") ? "no file matches this pattern" : "there is no such file");
+                strpbrk(rest, "*?[") ? "no file matches this pattern"
+                                     : path_explain_absence(pattern));
     Suggestion suggestion = {.wrong = rest};
     DIR *listing = opendir(*folder ? folder : ".");
     if (!listing) return false;

@@ -151,16 +151,20 @@ static bool check_flags(const Arguments *arguments, Diag *diag) {
     return true;
 }
 
-static bool refuse_spare(const char *word, Diag *diag) {
+static bool refuse_spare(const Arguments *arguments, const char *word, Diag *diag) {
     diag_refuse(diag, NOWHERE, "'%s' is one word too many", word);
-    return strchr(word, '=') &&
-           diag_append(diag, "; to change a key, write: --set SECTION.KEY=VALUE");
+    if (*word != '=' && strchr(word, '='))
+        return diag_append(diag, "; to change a key, write: --set SECTION.KEY=VALUE");
+    if (arguments_have(arguments, "--set") || arguments_have(arguments, "--vary"))
+        diag_append(diag, "; an assignment that has spaces needs quotes");
+    return false;
 }
 
 /* `operands` follow the command's name, and NULL ends them. */
-static bool check_operands(Subcommand command, const char *const *operands, Diag *diag) {
+static bool check_operands(const Arguments *arguments, const char *const *operands, Diag *diag) {
+    Subcommand command = arguments->command;
     const char *name = COMMANDS[command].name, *spare = operands[command != COMMAND_DEVICES];
-    if (spare) return refuse_spare(spare, diag);
+    if (spare) return refuse_spare(arguments, spare, diag);
     switch (command) {
     case COMMAND_NEW:
     case COMMAND_DEVICES: return true;
@@ -198,7 +202,7 @@ bool arguments_parse(Arguments *out, Waft *waft, int count, char **words, Diag *
     if (!plain[0]) return diag_refuse(diag, NOWHERE, "a command is missing");
     out->operand = plain[1];
     return find_command(&out->command, plain[0], diag) && check_flags(out, diag) &&
-           check_operands(out->command, plain + 1, diag);
+           check_operands(out, plain + 1, diag);
 }
 
 void arguments_free(Arguments *arguments) {

@@ -26,14 +26,19 @@ bool formula_read_list(Formula *out, Language *language, const Section *section,
                        " (%s is a list: write a, b with commas, and no brackets around it)", key);
 }
 
+static bool starts_with_number(const Syntax *syntax) {
+    while (syntax->form == SYNTAX_CHAIN) syntax = syntax->first;
+    return syntax->form == SYNTAX_NUMBER;
+}
+
 bool formula_read(Formula *out, Language *language, const Section *section, const char *key) {
     if (!parse(out, language, section, key)) return false;
     if (!out->syntax) return true;
     if (out->syntax->count > 1)
-        return diag_refuse(language->diag, out->place,
-                           "%s takes one value, not a list; the decimal mark is the point, and "
-                           "thousands have none",
-                           key);
+        return diag_refuse(language->diag, out->place, "%s takes one value, not a list%s", key,
+                           starts_with_number(out->syntax->first->next)
+                               ? "; the decimal mark is the point, and thousands have none"
+                               : "");
     out->syntax = out->syntax->first;
     return true;
 }

@@ -76,6 +76,7 @@ def test_an_output_is_replaced_only_by_force_and_a_sound_scenario():
         ("run", "needs a scenario"),
         ("run meadow.ini again.ini", "'again.ini' is one word too many"),
         ("run meadow.ini growth=3", "write: --set"),
+        ("run meadow.ini --set run.dt = 3", "needs quotes"),
         ("run meadow.ini --seed 3", "write: --set run.seed="),
         ("check meadow.zarr/", "meadow.zarr/ is an output"),
         ("run missing.ini", "missing.ini"),

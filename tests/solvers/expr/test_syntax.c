@@ -64,6 +64,7 @@ static void a_slip_is_named_with_its_line(void **state) {
         {"np.random.rand()", "write uniform()"},
         {"True", "unknown name 'True'; write 1 or 0"},
         {"2 // a note", "a comment starts with ';'"},
+        {"0,5 * dt", "the decimal mark is the point"},
         {"10,000", "thousands have none"},
         {"2 * cos", "write cos(...)"},
         {"atan2(1)", "atan2() takes 2 arguments, not 1"},

@@ -1,0 +1,37 @@
+/* test_path.c: the parts of paths, and names that are free. */
+#include "io/path.h"
+
+#include "io/list.h"
+#include "tests/support/scratch.h"
+
+static void a_stem_has_no_folder_ending_or_slash(void **state) {
+    static const char *const STEMS[][2] = {
+        {"a.ini", "a"},          {"v1.0/a", "a"}, {"../b.1.zarr//", "b.1"},
+        {"/.hidden", ".hidden"}, {"/", ""},       {"", ""}};
+    for (size_t i = 0; i < COUNT_OF(STEMS); i++)
+        assert_true(span_equals(path_stem(STEMS[i][0]), span_of(STEMS[i][1])));
+}
+
+static void an_unused_name_spares_files_and_checkpoints(void **state) {
+    char path[PATH_MAX];
+    Diag diag;
+    scratch_write("a.nc", "");
+    scratch_write("a-2.nc.ckpt", "");
+    assert_ok(path_find_unused(path, "a.nc", &diag), diag);
+    assert_string_equal(path, "a-3.nc");
+}
+
+static void a_path_from_a_shell_or_from_windows_is_explained(void **state) {
+    assert_contains(path_explain_absence("models/~/q.csv"), "only a shell");
+    assert_contains(path_explain_absence("data\\q.csv"), "parted by /");
+    assert_string_equal(path_explain_absence("q.csv~"), "there is no such file");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_stem_has_no_folder_ending_or_slash),
+        scratch_test(an_unused_name_spares_files_and_checkpoints),
+        cmocka_unit_test(a_path_from_a_shell_or_from_windows_is_explained),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
