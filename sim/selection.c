@@ -65,7 +65,11 @@ static bool read_names(World *world, const Section *section, const char *key, Fo
     return true;
 }
 
-static Picture picture_of_layer(const Layer *layer, Place place) {
+bool selection_is_usual(const Layer *layer) {
+    return layer->field || layer->section.kind == &DENSITY_SECTION;
+}
+
+Picture picture_of_layer(const Layer *layer, Place place) {
     return (Picture){layer->name, layer->units, layer->long_name, place, .array = layer->array};
 }
 
@@ -94,7 +98,7 @@ static bool read_pictures(Selection *out, World *world, const Section *section) 
                              list.given ? (size_t)list.syntax->count : world->layers.count);
     for (size_t i = 0; out->pictures && !list.given && i < world->layers.count; i++) {
         const Layer *layer = world->layers.at[i];
-        if (layer->field || layer->section.kind == &DENSITY_SECTION)
+        if (selection_is_usual(layer))
             out->pictures[out->picture_count++] = picture_of_layer(layer, layer->section.place);
     }
     for (; out->pictures && item; item = item->next) {

@@ -24,6 +24,11 @@ typedef struct {
 
 extern const SectionKind OUTPUT_SECTION;
 
+/* A field or a density: what a frame holds by default. */
+bool selection_is_usual(const Layer *layer);
+
+Picture picture_of_layer(const Layer *layer, Place place);
+
 /* `path`, if not NULL, wins over the key. */
 bool selection_read(Selection *out, World *world, const Kinds *kinds, const Clock *clock,
                     const Section *section, const char *scenario_path, const char *path);

@@ -1,7 +1,6 @@
 /* sight.c: describes a model to view/. */
 #include "sim/sight.h"
 
-#include "agents/density.h"
 #include "solvers/expr/parameter.h"
 
 #include <string.h>
@@ -24,9 +23,8 @@ static bool list_fields(Sight *sight, World *world, const Selection *output) {
     for (size_t i = 0; i < output->picture_count; i++) add_field(sight, output->pictures[i]);
     for (size_t i = 0; i < world->layers.count; i++) {
         const Layer *layer = world->layers.at[i];
-        if (layer->field || layer->section.kind == &DENSITY_SECTION)
-            add_field(sight, (Picture){layer->name, layer->units, layer->long_name,
-                                       layer->section.place, .array = layer->array});
+        if (selection_is_usual(layer))
+            add_field(sight, picture_of_layer(layer, layer->section.place));
     }
     return true;
 }

@@ -3,6 +3,7 @@
 
 #include "io/lesser.h"
 #include "sim/format.h"
+#include "solvers/engine/generate.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -234,6 +235,15 @@ bool simulation_do(Simulation *simulation, const Routine *routine, Diag *diag) {
     return simulation_wait(simulation, diag) &&
            ((run_routine(simulation, routine, diag) && engine_submit(simulation->engine, diag)) ||
             explain(simulation, true, diag));
+}
+
+Kernel *simulation_compile(Simulation *simulation, const char *header, Diag *diag) {
+    char *source = generate_from_header(&simulation->model->world.plan, header);
+    if (!source) diag_no_memory(diag);
+    Kernel *kernel =
+        source ? shelf_get(simulation->shelf, simulation->backend, source, diag) : NULL;
+    free(source);
+    return kernel;
 }
 
 bool simulation_measure(Simulation *simulation, Diag *diag) {

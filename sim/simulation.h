@@ -57,6 +57,9 @@ bool simulation_wait(Simulation *simulation, Diag *diag);
    two may build the model again. */
 bool simulation_do(Simulation *simulation, const Routine *routine, Diag *diag);
 
+/* A kernel that is outside the plan, from its header. The shelf keeps it. NULL on failure. */
+Kernel *simulation_compile(Simulation *simulation, const char *header, Diag *diag);
+
 /* Tells on_row nothing. */
 bool simulation_measure(Simulation *simulation, Diag *diag);
 bool simulation_digest(Simulation *simulation, Diag *diag);

@@ -1,5 +1,4 @@
 /* contents.c: the public interface to a model's names and its grid. */
-#include "agents/density.h"
 #include "sim/api/handle.h"
 #include "solvers/expr/parameter.h"
 
@@ -29,7 +28,7 @@ static const Layer *find_field(const Waft *waft, size_t index) {
     const World *world = &waft->model.world;
     for (size_t i = 0; i < world->layers.count; i++) {
         const Layer *layer = world->layers.at[i];
-        if ((layer->field || layer->section.kind == &DENSITY_SECTION) && !index--) return layer;
+        if (selection_is_usual(layer) && !index--) return layer;
     }
     return NULL;
 }

@@ -4,7 +4,6 @@
 
 #include "solvers/backend/cpu.h"
 #include "solvers/engine/arena.h"
-#include "solvers/engine/generate.h"
 #include "solvers/kernels/reduce.h"
 
 #include <stdlib.h>
@@ -39,10 +38,7 @@ static bool find_kernel(Reducer *reducer, Simulation *simulation, Diag *diag) {
     if (reducer->kernel) return true;
     if (backend->dialect != DIALECT_CUDA)
         return (reducer->kernel = cpu_wrap(backend, reduce_block)) || diag_no_memory(diag);
-    char *source = generate_from_header(&simulation->model->world.plan, "solvers/kernels/reduce.h");
-    if (!source) return diag_no_memory(diag);
-    reducer->kernel = shelf_get(simulation->shelf, backend, source, diag);
-    free(source);
+    reducer->kernel = simulation_compile(simulation, "solvers/kernels/reduce.h", diag);
     return reducer->kernel != NULL;
 }
 

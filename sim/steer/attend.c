@@ -2,7 +2,6 @@
 #include "sim/steer/attend.h"
 
 #include "solvers/engine/arena.h"
-#include "solvers/engine/generate.h"
 
 #include <stdlib.h>
 
@@ -28,12 +27,8 @@ static bool launch(Steward *steward, uint64_t end, Diag *diag) {
     Simulation *simulation = steward->simulation;
     Backend *backend = simulation->backend;
     World *world = &simulation->model->world;
-    if (!steward->attendant) {
-        char *source = generate_from_header(&world->plan, "solvers/kernels/cuda_desk.h");
-        steward->attendant = source ? shelf_get(simulation->shelf, backend, source, diag) : NULL;
-        if (!source) diag_no_memory(diag);
-        free(source);
-    }
+    if (!steward->attendant)
+        steward->attendant = simulation_compile(simulation, "solvers/kernels/cuda_desk.h", diag);
     if (!steward->attendant || !engine_submit(simulation->engine, diag)) return false;
     Desk *desk = ring_desk(steward->ring);
     DeskArgs args = {desk,

@@ -96,16 +96,20 @@ static bool refuse_unknown(const Reader *reader) {
 }
 
 static TargetKind classify(const Model *model, const Symbol *symbol, int *index) {
-    const Names *names = &model->world.language.names;
+    *index = 0;
     if (symbol->meaning == &FIELD_MEANING || symbol->meaning == &DENSITY_MEANING) {
         *index = ((const Layer *)symbol->data)->index;
         return TARGET_LAYER;
     }
-    for (*index = 0; symbol->meaning == &PARAMETER_MEANING; ++*index)
-        if (names->symbols.at[*index] == symbol) return TARGET_PARAMETER;
-    for (*index = 0; symbol->meaning == &KIND_MEANING; ++*index)
-        if (model->kinds.at[*index] == symbol->data) return TARGET_AGENTS;
-    for (*index = 0; (size_t)*index < model->telemetry.count; ++*index)
+    if (symbol->meaning == &PARAMETER_MEANING) {
+        while (model->world.language.names.symbols.at[*index] != symbol) ++*index;
+        return TARGET_PARAMETER;
+    }
+    if (symbol->meaning == &KIND_MEANING) {
+        while (model->kinds.at[*index] != symbol->data) ++*index;
+        return TARGET_AGENTS;
+    }
+    for (; (size_t)*index < model->telemetry.count; ++*index)
         if (&model->telemetry.gauges[*index] == symbol->data) return TARGET_TELEMETRY;
     return TARGET_NONE;
 }
