@@ -36,8 +36,9 @@ typedef struct {
     const Syntax *syntax; /* NULL: the key is absent and has no default */
     const char *key;
     Place place;
-    uint64_t hash; /* of its section and key: editing one key leaves the others' draws alone */
-    bool given;    /* by the user */
+    uint64_t hash;      /* of its section and key: editing one key leaves the others' draws alone */
+    bool given;         /* by the user */
+    const char *advice; /* for when it uses what it may not; or NULL */
 } Formula;
 
 typedef struct Binding Binding;

@@ -134,6 +134,7 @@ bool scope_allows(const Scope *scope, const Symbol *symbol) {
             diag_append(diag, "%s%s", scope->may >> bit > 1 ? ", " : " and ", WORDS[bit]);
     if (scope->may & MAY_MEASURE && !(scope->may & MAY_PLACE) && symbol->meaning->value)
         diag_append(diag, "; write total(%s) or mean(%s)", symbol->name, symbol->name);
+    if (scope->formula->advice) diag_append(diag, "; %s", scope->formula->advice);
     return name_the_user(scope);
 }
 

@@ -39,6 +39,7 @@ bool parameters_declare(Language *language, const Section *section) {
         if (!language_declare(language, &language->names, symbol) ||
             !formula_read_entry(&parameters[i].formula, language, section, entry))
             return false;
+        parameters[i].formula.advice = "a formula that varies belongs in [define]";
     }
     return true;
 }

@@ -65,6 +65,10 @@ static void a_cycle_is_refused(void **state) {
     assert_refused(HEAD(1, "4") "[define]\nf(a) = g + a\ng = f(1)\n", "s.ini:8: ", "cycle");
 }
 
+static void a_parameter_that_varies_is_sent_to_define(void **state) {
+    assert_refused(HEAD(1, "4") "[parameters]\nk = 0.1 * t\n", "s.ini:7: ", "belongs in [define]");
+}
+
 static void a_mistake_in_a_define_names_its_user(void **state) {
     const char *text = HEAD(1, "4") "[define]\nheight = 2 * x\n[parameters]\nk = 1\n";
     assert_refused(kept_format("%sm = height\n", text), "s.ini:7: ", "(used by m, on line 10)");
@@ -121,6 +125,7 @@ int main(int count, char **words) {
         cmocka_unit_test(defines_that_double_stay_small_or_are_refused),
         cmocka_unit_test(a_long_chain_is_refused_before_the_stack_ends),
         cmocka_unit_test(a_cycle_is_refused),
+        cmocka_unit_test(a_parameter_that_varies_is_sent_to_define),
         cmocka_unit_test(a_mistake_in_a_define_names_its_user),
         cmocka_unit_test(text_that_is_never_used_must_still_make_sense),
         cmocka_unit_test(a_define_needs_its_arguments),
