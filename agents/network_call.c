@@ -78,7 +78,7 @@ static void plan_as_stage(View *view, const Network *network, NetworkCall *call)
               GRAPH(graph, network_store, run_plainly(world, network, call), columns->now,
                     domain->slots, world_number(world, first_output(network, call)),
                     world_number(world, output_count(network))));
-    *tiles = (OwnLoop){"agents/kernels/network_tiles.h",
+    *tiles = (OwnLoop){"agents/kernels/network_loop.h",
                        tile_constants(world, network, call),
                        give_inputs(world, network, call),
                        {network->table->now, columns->now},

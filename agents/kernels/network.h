@@ -41,17 +41,24 @@ KERNEL_FN float peak_among(const float *values, int count) {
     return from_bits_f32(peak);
 }
 
-/* Rounds the values to bytes, with the peak at 127, and gives what a 1 then stands for. That is NaN
-   if a value is not finite, so that the bytes do not matter. */
+/* What a 1 stands for, with the peak at 127. It is NaN if a value is not finite, so that the bytes
+   do not matter. */
+KERNEL_FN float scale_for(float peak) { return peak / 127 + 0 * peak; }
+
+/* Of the first four values at most. */
+KERNEL_FN u32 round_to_bytes(const float *values, int count, float gain) {
+    u32 word = 0;
+    for (int k = 0; k < QUAD && k < count; k++)
+        word |= (bits_f32(values[k] * gain + FP_SHIFTER_F32) & 0xff) << 8 * k;
+    return word;
+}
+
+/* Rounds the values to bytes, and gives their scale. */
 KERNEL_FN float quantise(const float *values, int count, u32 *words) {
     const float peak = peak_among(values, count), gain = 127 / peak;
-    for (int first = 0; first < count; first += QUAD) {
-        u32 word = 0;
-        for (int k = 0; k < QUAD && first + k < count; k++)
-            word |= (bits_f32(values[first + k] * gain + FP_SHIFTER_F32) & 0xff) << 8 * k;
-        words[first / QUAD] = word;
-    }
-    return peak / 127 + 0 * peak;
+    for (int first = 0; first < count; first += QUAD)
+        words[first / QUAD] = round_to_bytes(values + first, count - first, gain);
+    return scale_for(peak);
 }
 
 KERNEL_FN i32 add_byte_products(i32 sum, u32 a, u32 b) {
@@ -73,12 +80,15 @@ KERNEL_FN float output_in_single(const Quad *group, int k, const u32 *words, int
     return sum;
 }
 
+KERNEL_FN float output_from_sum(i32 sum, u32 row_scale, float input_scale, u32 bias) {
+    return (float)sum * from_bits_f32(row_scale) * input_scale + from_bits_f32(bias);
+}
+
 KERNEL_FN float output_in_int8(const Quad *group, int k, const u32 *words, int count, float scale) {
     i32 sum = 0;
     for (int i = 0; i < count; i++)
         sum = add_byte_products(sum, words[i], group[GROUP_WORDS + i].word[k]);
-    return (float)sum * from_bits_f32(group[GROUP_SCALES].word[k]) * scale +
-           from_bits_f32(group[GROUP_BIASES].word[k]);
+    return output_from_sum(sum, group[GROUP_SCALES].word[k], scale, group[GROUP_BIASES].word[k]);
 }
 
 /* Replaces the inputs by the outputs. `words` has room for any layer's. */

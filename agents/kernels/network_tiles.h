@@ -7,20 +7,8 @@
    first cache. No thread reads another's, so there is no barrier. */
 #pragma once
 
-/* The planner defines these. The values here let the loop be compiled and linted alone. */
-#ifndef LAYERS
-#define INT8 1
-#define FIRST_UNIT 0 /* in the item, of the inputs */
-#define INPUTS 16
-#define OUTPUTS 4
-#define WIDEST 64 /* of all layers, in whole quads */
-/* Calls, with the last arguments of run_layer. From a loop over an array of widths, NVRTC would
-   unroll nothing, and so keep nothing in registers. */
-#define LAYERS LAYER(16, 64, 1, 0) LAYER(64, 4, 0, 1)
-#endif
-
 #include "agents/kernels/network_lanes.h"
-#include "solvers/kernels/stage.h"
+#include "agents/kernels/network_stage.h"
 
 #define MOST_WORDS (INT8 ? WIDEST / 4 : WIDEST)
 
@@ -33,13 +21,6 @@
 #else
 #define UNROLL_WORDS
 #endif
-#ifdef __CUDACC__
-#define NO_UNROLL _Pragma("unroll 1")
-#else
-#define NO_UNROLL
-#endif
-
-enum { TABLE, OUTPUT_COLUMNS }; /* in args->pointer */
 
 /* A layer's inputs, as its product takes them. */
 typedef struct {
@@ -49,17 +30,6 @@ typedef struct {
 
 KERNEL_FN Floats *unit_at(Floats *units, int unit, int strip) {
     return units + (unit * STRIPS + strip) * (UNITS_ARE_SHARED ? THREADS : 1);
-}
-
-/* A GPU's threads all read the same one, in one load. */
-KERNEL_FN Quad load_quad(const Quad *from) {
-#ifdef __CUDACC__
-    const uint4 loaded = __ldg((const uint4 *)from);
-    const Quad quad = {{loaded.x, loaded.y, loaded.z, loaded.w}};
-    return quad;
-#else
-    return *from;
-#endif
 }
 
 /* As quantise does. */
@@ -151,24 +121,18 @@ KERNEL_FN const Quad *run_layer(const Quad *layer, Floats *units, int inputs, in
     return layer + group_start(count, quads_for(outputs));
 }
 
-/* Has an agent compute its inputs. They are zeros for a slot that holds none, which gives false. */
-KERNEL_FN int fill_lane(const Args *args, Item *at, i64 index, Floats *units, int place) {
-    const int lives =
-        index < args->occasion.items && item_enter(at, &args->occasion, 0, (Index)index);
-    if (lives) stage_fill(args, at);
+/* False for a slot that holds no agent. */
+KERNEL_FN int fill_lane(const Args *args, Item *at, i64 slot, Floats *units, int place) {
+    const int lives = compute_inputs(args, at, slot);
     UNROLL
     for (int i = 0; i < QUAD * quads_for(INPUTS); i++)
-        *lane_of(unit_at(units, i, place / LANES), place % LANES) =
-            lives && i < INPUTS ? at->units[FIRST_UNIT + i] : 0;
+        *lane_of(unit_at(units, i, place / LANES), place % LANES) = input_of(at, lives, i);
     return lives;
 }
 
-KERNEL_FN void store_lane(const Args *args, i64 index, Floats *units, int place) {
-    const i64 slots = args->occasion.items;
-    if (index >= slots) return;
-    float *columns = (float *)args->pointer[OUTPUT_COLUMNS];
+KERNEL_FN void store_lane(const Args *args, i64 slot, Floats *units, int place) {
     for (int k = 0; k < OUTPUTS; k++)
-        columns[k * slots + index] = *lane_of(unit_at(units, k, place / LANES), place % LANES);
+        store_output(args, slot, k, *lane_of(unit_at(units, k, place / LANES), place % LANES));
 }
 
 /* A thread's agents lie `spacing` slots apart. */

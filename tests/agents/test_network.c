@@ -123,6 +123,12 @@ static void so_do_wide_networks_in_a_double_run(void **state) {
     expect_on(WAYS_CUDA_TILES, nets, COUNT_OF(nets), 140, "double", 2);
 }
 
+/* Inputs and outputs take several products each, and end within one. */
+static void so_do_tensor_cores(void **state) {
+    Net net = {"spans", true, {19, 128, 21}};
+    expect_on(WAYS_CUDA_TILES, &net, 1, 140, "single", 4);
+}
+
 /* NETWORK_SEEDS=N tries so many on every way and on AArch64, which takes some seconds for each. */
 static void so_do_networks_of_any_shape(void **state) {
     const char *asked = getenv("NETWORK_SEEDS");
@@ -283,7 +289,7 @@ static void expect_to_compile(const Nvrtc *nvrtc, const char *text, Mode mode) {
     assert_true(compiled > 0);
 }
 
-/* scenarios/trained/moths.ini has tiles in int8, and in shared memory. */
+/* scenarios/trained/moths.ini has int8, on tensor cores. */
 static void its_kernels_compile_for_a_gpu(void **state) {
     Nvrtc nvrtc;
     Diag diag;
@@ -300,6 +306,7 @@ int main(int count, char **words) {
     const struct CMUnitTest tests[] = {
         scratch_test(every_way_gives_the_formulas_bits),
         scratch_test(so_do_wide_networks_in_a_double_run),
+        scratch_test(so_do_tensor_cores),
         scratch_test(so_do_networks_of_any_shape),
         scratch_test(it_may_stand_in_any_expression_of_an_agent),
         scratch_test(shortcuts_keep_the_bits),
