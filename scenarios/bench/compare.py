@@ -2,15 +2,17 @@
 """compare.py: times the benchmark scenarios beside peers, and prints tables in Markdown.
 
 tables:
-  peers      waft, each peer and a plain copy of memory (the default)
-  cliffs     an odd size, other walls, one more field or term, and telemetry
-  advection  conservative against linear
-  crowds     flock3d and herd2d
-  simd       each level of vector instructions, against the same code with none (CPU)
-  threads    from one thread to all (CPU)
-  sizes      from 256 x 256 to over 2^31 cells, and from 10^4 to 10^8 agents
-  compile    the first compile of every scenario
-  all        each of those that the back end has
+  peers        waft, each peer and a plain copy of memory (the default)
+  cliffs       an odd size, other walls, one more field or term, and telemetry
+  advection    conservative against linear
+  crowds       flock3d and herd2d
+  simd         each level of vector instructions, against the same code with none (CPU)
+  threads      from one thread to all (CPU)
+  ranks        one on each core, against as many separate runs (CPU, Open MPI)
+  rank-memory  of each rank, as their number grows (likewise)
+  sizes        from 256 x 256 to over 2^31 cells, and from 10^4 to 10^8 agents
+  compile      the first compile of every scenario
+  all          each of those that the back end has
 
 A time is the mean over a run's steps, after a warm-up of a tenth of them. Only `peers` and --check
 need more than Python itself: give --install once.

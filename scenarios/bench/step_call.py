@@ -26,7 +26,7 @@ diffusion = 0.1
 [output]
 file = none
 """
-CALLS, ROUNDS = 20000, 7
+CALLS, ROUNDS = 4000, 5
 
 
 def step_with_an_array(model: waft.Model) -> None:

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
-from . import cases
+from . import cases, ranks
 from .bench import PEERS, Bench, Failure, call, has_workload
 from .cases import FOLDER, WORKLOADS, Case
 from .machine import simd_levels
@@ -155,7 +155,9 @@ TABLES: dict[str, Callable[[Bench], None]] = {
     "crowds": crowds,
     "simd": simd,
     "threads": threads,
+    "ranks": ranks.scaling,
+    "rank-memory": ranks.memory,
     "sizes": sizes,
     "compile": compiling,
 }
-CPU_ONLY = ("simd", "threads")
+CPU_ONLY = ("simd", "threads", "ranks", "rank-memory")
