@@ -5,7 +5,7 @@ waft_layer(waft_sim
   ranks/allot.c ranks/gather.c ranks/reach.c ranks/touches.c
   steer/agenda.c steer/attend.c steer/cells.c steer/command.c steer/contest.c steer/echoes.c
   steer/herd.c steer/listener.c steer/ring.c steer/script.c steer/steward.c steer/tune.c
-  sweep/draft.c sweep/folder.c sweep/ledger.c sweep/members.c sweep/overseer.c sweep/share.c
+  sweep/draft.c sweep/folder.c sweep/ledger.c sweep/members.c sweep/overseer.c
   sweep/station.c sweep/study.c sweep/summary.c sweep/variation.c sweep/variation_table.c)
 target_compile_definitions(waft_sim PUBLIC WAFT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(waft_sim PUBLIC waft_agents waft_look)

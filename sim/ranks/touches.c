@@ -47,7 +47,7 @@ static Array *array_at(const Finder *it, Node pointer) {
 
 static void add_touch(Finder *it, Touch touch) {
     Stage *stage = it->stage;
-    it->stage->deepest = greatest_int(it->stage->deepest, touch.depth);
+    stage->deepest = greatest_int(stage->deepest, touch.depth);
     for (size_t i = 0; i < stage->touches.count; i++) {
         Touch *known = &stage->touches.at[i];
         if (known->array != touch.array || known->kind != touch.kind) continue;
@@ -66,8 +66,8 @@ static void touch_cells(Finder *it, Node pointer, TouchKind kind, double depth) 
 static void touch_ghosts(Finder *it, Array *column, TouchKind kind) {
     if (!column->domain->ghosts.depth) return;
     add_touch(it, (Touch){column, kind, 1, 1});
-    it->stage->deepest =
-        greatest_int(it->stage->deepest, column->domain->ghosts.depth); /* for the bins */
+    /* For the bins. */
+    it->stage->deepest = greatest_int(it->stage->deepest, column->domain->ghosts.depth);
 }
 
 /* Distances */

@@ -6,7 +6,6 @@
 #include "sim/status.h"
 #include "sim/sweep/crew.h"
 #include "sim/sweep/member.h"
-#include "sim/sweep/share.h"
 #include "sim/sweep/summary.h"
 
 #include <stdlib.h>
@@ -189,10 +188,16 @@ static bool make_ready(Sweep *sweep) {
 
 /* Running */
 
+/* In turn, but each round starts one rank later, so that no rank gets one value of the last key. */
+static bool is_dealt_here(const Ranks *ranks, size_t member) {
+    size_t count = (size_t)ranks_count(ranks);
+    return (member + member / count) % count == (size_t)ranks_own(ranks);
+}
+
 static bool take_share(Sweep *sweep) {
     if (!sweep->ledger.entries && !open_ledger(sweep)) return false;
     for (size_t i = sweep->first; i < sweep->end; i++)
-        if (share_has_member(sweep->wish->ranks, i) && !has_ended(sweep, i) &&
+        if (is_dealt_here(sweep->wish->ranks, i) && !has_ended(sweep, i) &&
             !LIST_PUSH(sweep->errands,
                        (Errand){i, sweep->ledger.entries[i].edition, MEMBER_PENDING}))
             return diag_no_memory(sweep->diag);

@@ -123,7 +123,7 @@ void ferry_zero_copies(Ferry *ferry, Load load) {
 }
 
 /* Gives the size of a peer's letter; and with `letter`, packs or unpacks it. */
-static size_t go_through(const Ferry *ferry, int peer, bool sends, char *letter) {
+static size_t handle_letter(const Ferry *ferry, int peer, bool sends, char *letter) {
     size_t size = 0;
     for (const Load *load = ferry->loads.at; load < ferry->loads.at + ferry->loads.count; load++)
         for (size_t i = 0; i < load->route->crossings.count; i++) {
@@ -143,17 +143,17 @@ static size_t go_through(const Ferry *ferry, int peer, bool sends, char *letter)
 }
 
 /* Likewise for all peers, one after another. */
-static size_t go_through_all(const Ferry *ferry, bool sends, char *letters) {
+static size_t handle_letters(const Ferry *ferry, bool sends, char *letters) {
     size_t size = 0;
     for (int peer = 0; peer < ferry->plan->split.ranks->count; peer++)
-        size += go_through(ferry, peer, sends, letters ? letters + size : NULL);
+        size += handle_letter(ferry, peer, sends, letters ? letters + size : NULL);
     return size;
 }
 
 static void post_all(const Ferry *ferry, bool sends, char *letters) {
     Ranks *ranks = ferry->plan->split.ranks;
     for (int peer = 0; peer < ranks->count; peer++) {
-        size_t size = go_through(ferry, peer, sends, NULL);
+        size_t size = handle_letter(ferry, peer, sends, NULL);
         if (size) ranks_post(ranks, (Letter){peer, sends, letters, size});
         letters += size;
     }
@@ -166,14 +166,14 @@ static void post(const Ferry *ferry) {
 
 bool ferry_depart(Ferry *ferry, Diag *diag) {
     Backend *backend = ferry->backend;
-    size_t size = go_through_all(ferry, true, NULL);
+    size_t size = handle_letters(ferry, true, NULL);
     /* Even one word's receipt shows that the last letters are unpacked, and these packed. */
     size_t sent = is_staged(ferry) && size ? size : sizeof(u64);
     if (!buffer_fit(&ferry->packed, backend, size, diag) ||
-        !buffer_fit(&ferry->inbound, backend, go_through_all(ferry, false, NULL), diag) ||
+        !buffer_fit(&ferry->inbound, backend, handle_letters(ferry, false, NULL), diag) ||
         !buffer_fit(&ferry->outbound, backend, sent, diag))
         return false;
-    go_through_all(ferry, true, ferry->packed.at);
+    handle_letters(ferry, true, ferry->packed.at);
     if (backend->host_memory) {
         post(ferry);
         return true;
@@ -189,9 +189,13 @@ bool ferry_arrive(Ferry *ferry, Diag *diag) {
         post(ferry);
     }
     if (!ranks_complete(ferry->plan->split.ranks, diag)) return false;
-    go_through_all(ferry, false, ferry->inbound.at);
+    handle_letters(ferry, false, ferry->inbound.at);
     ferry->loads.count = 0;
     return true;
+}
+
+bool ferry_trade(Ferry *ferry, Diag *diag) {
+    return ferry_depart(ferry, diag) && ferry_arrive(ferry, diag);
 }
 
 /* out->count may be more than `room`. */

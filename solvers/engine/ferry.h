@@ -62,6 +62,9 @@ void route_free(Route *route, Backend *backend);
 bool ferry_depart(Ferry *ferry, Diag *diag);
 bool ferry_arrive(Ferry *ferry, Diag *diag);
 
+/* Both, with no work between. */
+bool ferry_trade(Ferry *ferry, Diag *diag);
+
 void ferry_zero_copies(Ferry *ferry, Load load);
 
 /* The findings last until the next search. Of free slots, it finds `most` at most. */

@@ -10,6 +10,14 @@ static int hops_to(const Ranks *ranks, int peer) {
     return least_int(apart, ranks->count - apart);
 }
 
+/* Those past a seam, or within `depth` cells of one. */
+static bool find_near_seams(Ferry *ferry, const Domain *kind, int depth, Findings *out,
+                            Diag *diag) {
+    const Plan *plan = ferry->plan;
+    Slab own = split_slab(&plan->split, &plan->shape, plan->split.ranks->rank);
+    return ferry_find_outside(ferry, kind, own.first + depth, own.end - depth, out, diag);
+}
+
 /* Each peer within so many hops gets those within `depth` cells of its slab. */
 static bool list_own(Route *route, const Plan *plan, Findings findings, int hops, int depth) {
     const Split *split = &plan->split;
@@ -17,10 +25,9 @@ static bool list_own(Route *route, const Plan *plan, Findings findings, int hops
     for (int peer = 0; peer < split->ranks->count; peer++) {
         if (peer == split->ranks->rank || hops_to(split->ranks, peer) > hops) continue;
         Crossing crossing = {peer, .own.first = route->places.count};
-        int first = split_start(split, &plan->shape, peer),
-            end = split_start(split, &plan->shape, peer + 1);
+        Slab slab = split_slab(split, &plan->shape, peer);
         for (const Finding *it = findings.at; it < findings.at + findings.count; it++)
-            if (cells_from_span(&plan->shape, split->axis, first, end, (int)it->cell) <= depth &&
+            if (split_distance(split, &plan->shape, slab, (int)it->cell) <= depth &&
                 !LIST_PUSH(route->places, it->slot))
                 return false;
         crossing.own.count = route->places.count - crossing.own.first;
@@ -83,9 +90,7 @@ static bool migrate(Seams *seams, Domain *kind, Diag *diag) {
     const Plan *plan = ferry->plan;
     Ranks *ranks = plan->split.ranks;
     Findings going;
-    if (!ferry_find_outside(ferry, kind, split_start(&plan->split, &plan->shape, ranks->rank),
-                            split_start(&plan->split, &plan->shape, ranks->rank + 1), &going, diag))
-        return false;
+    if (!find_near_seams(ferry, kind, 0, &going, diag)) return false;
     int64_t hops = 0;
     for (size_t i = 0; i < going.count; i++) {
         int owner =
@@ -97,7 +102,7 @@ static bool migrate(Seams *seams, Domain *kind, Diag *diag) {
     return !hops || ((list_own(&seams->moves, plan, going, (int)hops, 0) || diag_no_memory(diag)) &&
                      count_copies(&seams->moves, ranks, &coming, diag) &&
                      find_slots(seams, kind, coming, diag) && load_columns(seams, kind, diag) &&
-                     ferry_depart(ferry, diag) && ferry_arrive(ferry, diag));
+                     ferry_trade(ferry, diag));
 }
 
 static bool give_route(Seams *seams, Ghosts *ghosts, Diag *diag) {
@@ -116,10 +121,7 @@ static bool choose_ghosts(Seams *seams, Domain *kind, Diag *diag) {
     int depth = ghosts->depth, thinnest = plan->shape.whole[plan->split.axis] / ranks->count;
     Findings near;
     size_t count = 0;
-    if (!give_route(seams, ghosts, diag) ||
-        !ferry_find_outside(
-            ferry, kind, split_start(&plan->split, &plan->shape, ranks->rank) + depth,
-            split_start(&plan->split, &plan->shape, ranks->rank + 1) - depth, &near, diag) ||
+    if (!give_route(seams, ghosts, diag) || !find_near_seams(ferry, kind, depth, &near, diag) ||
         !(list_own(ghosts->route, plan, near, (depth - 1) / thinnest + 1, depth) ||
           diag_no_memory(diag)) ||
         !count_copies(ghosts->route, ranks, &count, diag) ||

@@ -29,10 +29,10 @@ static bool list_cells(Route *route, const Plan *plan, int owner, int reader, in
                        Places *out) {
     const Split *split = &plan->split;
     const Shape *shape = &plan->shape;
+    Slab owned = split_slab(split, shape, owner), reading = split_slab(split, shape, reader);
     *out = (Places){.first = route->places.count};
-    for (int cell = split_start(split, shape, owner), end = split_start(split, shape, owner + 1);
-         cell < end; cell++)
-        if (split_distance(split, shape, reader, cell) <= depth &&
+    for (int cell = owned.first; cell < owned.end; cell++)
+        if (split_distance(split, shape, reading, cell) <= depth &&
             !LIST_PUSH(route->places, cell_in_part(shape, split->axis, cell)))
             return false;
     out->count = route->places.count - out->first;
@@ -116,7 +116,7 @@ bool seams_fetch(Seams *seams, const Stage *feeder, const Stage *stage, int *dep
 bool seams_fetch_now(Seams *seams, const Stage *stage, int rim, Diag *diag) {
     int depth = 0;
     return load_reads(seams, stage, NULL, rim, &depth, diag) &&
-           (!depth || (ferry_depart(&seams->ferry, diag) && ferry_arrive(&seams->ferry, diag)));
+           (!depth || ferry_trade(&seams->ferry, diag));
 }
 
 bool seams_hand_back(Seams *seams, const Stage *stage, Diag *diag) {
@@ -128,5 +128,5 @@ bool seams_hand_back(Seams *seams, const Stage *stage, Diag *diag) {
             !add_load(seams, touch, touch->kind == TOUCH_ADDS ? FERRY_ADD : FERRY_RAISE, diag))
             return false;
     }
-    return !ferry->loads.count || (ferry_depart(ferry, diag) && ferry_arrive(ferry, diag));
+    return !ferry->loads.count || ferry_trade(ferry, diag);
 }

@@ -17,11 +17,15 @@ typedef struct {
    cells along that axis. */
 bool split_shape(Split *split, Shape *shape);
 
-/* Along the axis. With the number of ranks, it gives the grid's end. */
-int split_start(const Split *split, const Shape *shape, int rank);
+/* A rank's own cells of the whole axis. */
+typedef struct {
+    int first, end;
+} Slab;
 
-/* How far a cell of the whole axis is from a rank's slab. */
-int split_distance(const Split *split, const Shape *shape, int rank, int cell);
+Slab split_slab(const Split *split, const Shape *shape, int rank);
+
+/* How far a cell of the whole axis is from a slab. */
+int split_distance(const Split *split, const Shape *shape, Slab slab, int cell);
 
 static inline int64_t shape_whole_cells(const Shape *shape) {
     return (int64_t)shape->whole[0] * shape->whole[1] * shape->whole[2];
