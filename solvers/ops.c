@@ -8,7 +8,7 @@
 #include "solvers/kernels/level.h"
 #include "solvers/kernels/slab.h"
 #include "solvers/kernels/span_tally.h"
-#include "solvers/kernels/sweep.h"
+#include "solvers/kernels/sweep_run.h"
 #include "solvers/kernels/tally.h"
 
 #include "solvers/expr/op_define.h"

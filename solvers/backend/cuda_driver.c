@@ -40,6 +40,7 @@ static const char *bind_functions(CudaDriver *driver, void *library) {
         {"cuMemcpyDtoHAsync_v2", &driver->copy_to_host},
         {"cuModuleLoadData", &driver->module_load},
         {"cuModuleGetFunction", &driver->module_get_function},
+        {"cuFuncSetAttribute", &driver->function_set_attribute},
         {"cuModuleUnload", &driver->module_unload},
         {"cuLaunchKernel", &driver->launch},
         {"cuLaunchCooperativeKernel", &driver->launch_together},

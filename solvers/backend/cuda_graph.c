@@ -137,11 +137,28 @@ static void start_or_hold(Cuda *cuda, Work work, const Launch *launch) {
     }
 }
 
+static void set_shared_aside(Cuda *cuda, const Kernel *kernel, size_t bytes) {
+    if (!cuda_enter(cuda)) return;
+    for (Kernel *own = cuda->kernels; own; own = own->next)
+        if (own == kernel) own->shared_bytes = bytes;
+    int most = 0;
+    CUresult result = cuda->driver.device_get_attribute(
+        &most, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR, cuda->device);
+    int percent = bytes < (size_t)most ? (int)(100 * bytes / (size_t)most) + 1 : 100;
+    if (!result)
+        result = cuda->driver.function_set_attribute(
+            kernel->function, CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, percent);
+    cuda_check(cuda, result, "set shared memory aside");
+    cuda_leave(cuda);
+}
+
 void cuda_launch(Backend *backend, const Kernel *kernel, const Launch *launch) {
     Cuda *cuda = (Cuda *)backend;
     if (launch->blocks > INT32_MAX && deferred_is_clear(&cuda->deferred))
         diag_fail(&cuda->deferred, "cannot launch a kernel: %lld blocks are too many for a GPU",
                   (long long)launch->blocks);
+    if (launch->shared_bytes && launch->shared_bytes != kernel->shared_bytes)
+        set_shared_aside(cuda, kernel, launch->shared_bytes);
     if (launch->blocks > 0)
         start_or_hold(cuda,
                       (Work){kernel->function, (unsigned)launch->blocks,

@@ -13,6 +13,7 @@
 struct Kernel {
     CUmodule module;
     CUfunction function;
+    size_t shared_bytes; /* of its last Launch */
     Kernel *next;
 };
 

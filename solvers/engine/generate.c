@@ -75,9 +75,12 @@ static void print_constants(FILE *out, const Plan *plan, const Stage *stage, con
                      {"GATHERS", stage->gathers},
                      {"GATED", plan->retakes},
                      {"STAGED", staging->count},
+                     {"FILL_IS_LONG", tiling->fill_is_long},
                      {"STREAMED", staging->streamed},
                      {"TALLIES_LATER", staging->tallies_later},
                      {"LEVELS", tiling->levels},
+                     {"RUN", tiling->run},
+                     {"RUN_AXIS", staging->run_axis},
                      {"RIM_X", staging->rim[0]},
                      {"RIM_Y", staging->rim[1]},
                      {"RIM_Z", staging->rim[2]},
@@ -125,6 +128,7 @@ char *generate_source(const Plan *plan, const Stage *stage, const Staging *stagi
     for (size_t i = 0; ok && own && i < COUNT_OF(own->arrays); i++)
         ok = LIST_PUSH(needs->inputs[INPUT_POINTER], own->arrays[i]);
     ok = ok && print_function(out, plan, "stage_fill", &staging->fill, needs) &&
+         print_function(out, plan, "stage_run", &staging->run, needs) &&
          print_function(out, plan, "stage_next", &stage->next, needs) &&
          print_function(out, plan, "stage_each", &stage->each, needs) &&
          print_function(out, plan, "stage_main", &staging->main, needs) &&
@@ -157,8 +161,9 @@ char *generate_source(const Plan *plan, const Stage *stage, const Staging *stagi
 
 /* Each part's functions and Args get its number after their names. */
 static void print_part(FILE *out, const char *text, size_t number) {
-    static const char *const NAMES[] = {"Args",       "stage_fill",   "stage_next", "stage_each",
-                                        "stage_main", "stage_stream", "do_items",   "play_task"};
+    static const char *const NAMES[] = {"Args",         "stage_fill", "stage_run",
+                                        "stage_next",   "stage_each", "stage_main",
+                                        "stage_stream", "do_items",   "play_task"};
     for (size_t i = 0; i < COUNT_OF(NAMES); i++)
         fprintf(out, "#define %s %s_%zu\n", NAMES[i], NAMES[i], number);
     fputs(text, out);

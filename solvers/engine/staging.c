@@ -2,8 +2,10 @@
 #include "solvers/engine/staging.h"
 
 #include "solvers/expr/print.h"
+#include "solvers/kernels/taps.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct {
     Plan *plan;
@@ -14,6 +16,7 @@ typedef struct {
 
 void staging_free(Staging *staging) {
     free(staging->fill.at);
+    free(staging->run.at);
     free(staging->main.at);
     free(staging->stream.at);
     *staging = (Staging){0};
@@ -73,6 +76,18 @@ bool stages_can_fuse(Plan *plan, const Stage *feeder, const Stage *stage) {
     return can;
 }
 
+static int count_taps(const Graph *graph, Node value) {
+    enum { AMONG_SOLIDS = 64 }; /* or more: it follows the path cell by cell */
+    const Op *op = graph_node(graph, value)->op;
+    if (op != &op_advect) return op == &op_advect_among_solids ? AMONG_SOLIDS : 0;
+    const Node *arguments = graph_arguments(graph, value);
+    int taps = 1;
+    for (int axis = 0; axis < 3; axis++)
+        if (has_axis((int)graph_number(graph, arguments[2]), axis))
+            taps *= (int)graph_number(graph, arguments[1]);
+    return taps;
+}
+
 static Node read_staged(Stager *stager, Node value, const Node *offsets) {
     Graph *graph = stager->plan->graph;
     Staging *staging = stager->staging;
@@ -84,6 +99,7 @@ static Node read_staged(Stager *stager, Node value, const Node *offsets) {
         if (!store || !LIST_PUSH(stager->values, value) || !LIST_PUSH(staging->fill, store))
             return diag_no_memory(graph->diag);
         staging->count++;
+        staging->taps += count_taps(graph, value);
     }
     int axes = 0;
     for (int axis = 0; axis < 3; axis++) {
@@ -143,6 +159,40 @@ bool staging_build(Staging *out, Plan *plan, const Stage *feeder, const Stage *s
     return ok;
 }
 
+static bool push(Graph *graph, NodeList *list, Node node) {
+    return node && (LIST_PUSH(*list, node) || diag_no_memory(graph->diag));
+}
+
+static Node stage_fed(void *data, Node node, Node *arguments) {
+    Stager *stager = data;
+    Graph *graph = stager->plan->graph;
+    bool fed = graph_node(graph, node)->op == &op_read_cell &&
+               stored_by(stager->plan, stager->feeder, arguments[0]);
+    return fed ? stage_neighbour(data, node, arguments) : graph_remake(graph, node, arguments);
+}
+
+/* The sweeps of one stage share their axis and their flows. */
+static bool add_run(Staging *staging, Graph *graph, Node sweep) {
+    enum { AXIS = 3, SLOT = 10 };
+    Node arguments[SLOT + 1] = {[SLOT] = graph_constant(graph, (double)staging->run.count)};
+    memcpy(arguments, graph_arguments(graph, sweep), SLOT * sizeof *arguments);
+    staging->run_axis = (int)graph_number(graph, arguments[AXIS]);
+    return push(graph, &staging->run, graph_make(graph, &op_sweep_run, SLOT + 1, arguments));
+}
+
+bool staging_for_runs(Staging *out, Plan *plan, const Stage *feeder, const Stage *stage) {
+    Stager stager = {plan, feeder, .staging = out};
+    bool ok = staging_plain(out, plan, stage) &&
+              graph_rewrite(plan->graph, &out->main, feeder ? stage_fed : stage_guess, &stager);
+    bool sweeps = true;
+    for (size_t i = 0; i < stager.values.count; i++)
+        sweeps &= graph_node(plan->graph, stager.values.at[i])->op == &op_sweep;
+    for (size_t i = 0; ok && sweeps && i < stager.values.count; i++)
+        ok = add_run(out, plan->graph, stager.values.at[i]);
+    free(stager.values.at);
+    return ok;
+}
+
 static bool is_worth_streaming(const Plan *plan) {
     enum { LEAST_BYTES = 16 << 20 }; /* a smaller array may well stay in cache */
     return shortcuts_take(&plan->shortcuts, SHORTCUT_STREAMS,
@@ -179,10 +229,6 @@ bool stage_can_leap(Plan *plan, const Stage *stage) {
     }
     program_free(&program);
     return can && stores;
-}
-
-static bool push(Graph *graph, NodeList *list, Node node) {
-    return node && (LIST_PUSH(*list, node) || diag_no_memory(graph->diag));
 }
 
 /* The first `renewed` slots are those of the stores, in their order. The rest are passed on. */
@@ -241,6 +287,10 @@ static bool ask_for_inputs(Staging *staging, Plan *plan, const NodeList *effects
     }
     program_free(&program);
     return ok;
+}
+
+bool staging_ask(Staging *staging, Plan *plan) {
+    return staging->run.count || ask_for_inputs(staging, plan, &staging->fill);
 }
 
 bool staging_stream(Staging *staging, Plan *plan) {

@@ -5,9 +5,12 @@
 
 typedef struct {
     NodeList fill, main, stream; /* the effects of stage_fill, stage_main and stage_stream */
+    NodeList run;                /* and of stage_run, which does the fill for several cells */
+    int run_axis;
     int streamed;
     bool tallies_later; /* stage_stream has them all */
     int count;          /* of staged values */
+    int taps;           /* the cells that their advection reads */
     int rim[3];
     bool diagonal; /* a neighbour that is read lies off the axes */
 } Staging;
@@ -18,6 +21,13 @@ bool stages_can_fuse(Plan *plan, const Stage *feeder, const Stage *stage);
 /* Stages all that `stage` reads from its neighbours, and what `feeder` (or NULL) would store. On
    failure too, the caller calls staging_free. */
 bool staging_build(Staging *out, Plan *plan, const Stage *feeder, const Stage *stage);
+
+/* For a GPU, in the place of that: stages only sweeps, a run of cells at a time. It leaves `run`
+   empty unless they are all that must be staged. */
+bool staging_for_runs(Staging *out, Plan *plan, const Stage *feeder, const Stage *stage);
+
+/* For a GPU: has stage_stream ask for what the fill reads. */
+bool staging_ask(Staging *staging, Plan *plan);
 
 /* Whether it only renews some arrays, from nearby cells of their old values. */
 bool stage_can_leap(Plan *plan, const Stage *stage);

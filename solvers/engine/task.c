@@ -27,6 +27,16 @@ void task_free(Task *task) {
     *task = (Task){0};
 }
 
+static bool stage_for(const Backend *backend, Staging *staging, Plan *plan, const Stage *feeder,
+                      const Stage *stage) {
+    if (backend->dialect == DIALECT_CUDA) {
+        if (!staging_for_runs(staging, plan, feeder, stage)) return false;
+        if (staging->run.count) return true;
+        staging_free(staging);
+    }
+    return staging_build(staging, plan, feeder, stage);
+}
+
 /* Fused if it can be, else staged alone, else plain. */
 static bool choose_staging(Task *task, Staging *staging, Plan *plan, const Backend *backend,
                            const Stage *feeder, bool *fused) {
@@ -35,7 +45,7 @@ static bool choose_staging(Task *task, Staging *staging, Plan *plan, const Backe
     *fused = stages && feeder && shortcuts_take(&plan->shortcuts, SHORTCUT_FUSION, true) &&
              stages_can_fuse(plan, feeder, stage);
     for (; stages; stages = *fused, *fused = false) {
-        if (!staging_build(staging, plan, *fused ? feeder : NULL, stage)) return false;
+        if (!stage_for(backend, staging, plan, *fused ? feeder : NULL, stage)) return false;
         if (tiling_choose(&task->tiling, plan, backend, stage, staging)) return true;
         staging_free(staging);
     }
@@ -64,7 +74,9 @@ static bool generate(Task *task, Staging *staging, Plan *plan, Dialect dialect, 
     const OwnLoop *own = task->tiling.own_loop;
     if (own && !stage_for_own_loop(staging, own, plan->graph->diag)) return false;
     if (!tables_extract(tables, plan, &staging->fill) ||
+        !tables_extract(tables, plan, &staging->run) ||
         !tables_extract(tables, plan, &staging->main) ||
+        (dialect == DIALECT_CUDA && task->tiling.in_boxes && !staging_ask(staging, plan)) ||
         (dialect == DIALECT_C && task->stage->domain->cells &&
          !(staging_stream(staging, plan) && staging_tally_later(staging, plan))))
         return false;
@@ -160,6 +172,7 @@ void task_swap(const Task *task, Graph *graph) {
 static void launch(const Task *task, Plan *plan, Backend *backend, Launch launch) {
     launch.blocks = task->tiling.blocks;
     launch.threads = task->tiling.threads;
+    launch.shared_bytes = task->tiling.shared_bytes;
     backend->table->launch(backend, task->kernel, &launch);
     task_swap(task, plan->graph);
 }

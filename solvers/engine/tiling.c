@@ -9,6 +9,9 @@
 enum {
     GPU_THREADS = 256,
     GPU_TILE_THREADS = 128, /* for 64 x 16 cells: the best of 16 shapes on an H100 */
+    GPU_RESIDENT_TILES = 6,
+    GPU_RUN = 8,            /* 4 share too little, and 16 take too many registers */
+    GPU_UNROLLED_TAPS = 16, /* as of a cubic in a plane */
     GPU_BLOCKS_AT_ONCE = 8, /* on each multiprocessor */
     CPU_ITEMS = 1024,       /* in a block of agents */
     CPU_RING_BYTES = 384 << 10
@@ -53,15 +56,48 @@ static Tiling in_own_loop(const Backend *backend, const Stage *stage) {
                     .own_loop = own};
 }
 
+/* A warp lies along x, and the warps of a block side by side. */
+static void place_runs(Tiling *tiling, const Shape *own, int along) {
+    for (int axis = 0, threads = tiling->threads; axis < 3; axis++) {
+        int each = axis == along ? tiling->run : 1;
+        int most = axis == 0 && own->cells[1] > 1 ? 32 : threads;
+        int runs = (int)parts_of_size(own->cells[axis], each);
+        int across = axis == 2 ? threads : power_of_two_over(runs, 1, most);
+        tiling->tile[axis] = each * across;
+        threads /= across;
+    }
+}
+
+/* False where the stage reads its neighbours' sweeps: a rim would break up the runs. */
+static bool over_gpu_runs(Tiling *out, const Plan *plan, const Backend *backend,
+                          const Staging *staging) {
+    const Shape own = own_shape(&plan->shape);
+    if (staging->rim[0] || staging->rim[1] || staging->rim[2]) return false;
+    Tiling tiling = {
+        "solvers/kernels/cuda_runs.h", .ring_y = GPU_TILE_THREADS,     .ring_z = 1,
+        .threads = GPU_TILE_THREADS,   .resident = GPU_RESIDENT_TILES, .in_boxes = true};
+    tiling.run = power_of_two_over(own.cells[staging->run_axis], 1, GPU_RUN);
+    for (; tiling.run; tiling.run /= 2) {
+        place_runs(&tiling, &own, staging->run_axis);
+        tiling.pitch = tiling.run | 1; /* so that no two lanes meet in a bank */
+        tiling.blocks = count_blocks(&plan->shape, tiling.tile);
+        if (ring_bytes(&tiling, plan, staging) <= GPU_SHARED_BYTES &&
+            (tiling.run == 1 || tiling.blocks >= backend->processors))
+            break;
+    }
+    *out = tiling;
+    return tiling.run > 0;
+}
+
 static bool over_gpu_tiles(Tiling *out, const Plan *plan, const Backend *backend,
                            const Staging *staging) {
     const Shape own = own_shape(&plan->shape);
     const int *cells = own.cells, *rim = staging->rim;
-    Tiling tiling = {"solvers/kernels/cuda_tiles.h", .threads = GPU_TILE_THREADS, .resident = 6,
-                     .in_boxes = true};
+    Tiling tiling = {"solvers/kernels/cuda_tiles.h", .threads = GPU_TILE_THREADS,
+                     .resident = GPU_RESIDENT_TILES, .in_boxes = true};
     int *tile = tiling.tile;
     tile[0] = power_of_two_over(cells[0], 1, cells[1] == 1 ? GPU_TILE_THREADS : 64);
-    tile[1] = power_of_two_over(cells[1], 1, 1024 / tile[0]);
+    tile[1] = power_of_two_over(cells[1], 1, least_int(1024 / tile[0], GPU_TILE_THREADS));
     tile[2] = least_int(cells[2], 32);
     while (tile[0] * tile[1] < 32) tile[0] *= 2;
     int64_t enough = (int64_t)backend->processors * GPU_BLOCKS_AT_ONCE;
@@ -81,6 +117,9 @@ static bool over_gpu_tiles(Tiling *out, const Plan *plan, const Backend *backend
     }
     tiling.threads = least_int(tiling.threads, tile[0] * tile[1]);
     tiling.blocks = count_blocks(&plan->shape, tile);
+    tiling.fill_is_long = staging->taps > GPU_UNROLLED_TAPS;
+    /* More blocks would leave too little cache for their loads. The driver adds 1 kB to each. */
+    if (rim[2]) tiling.shared_bytes = tiling.resident * (ring_bytes(&tiling, plan, staging) + 1024);
     *out = tiling;
     return true;
 }
@@ -113,7 +152,8 @@ bool tiling_choose(Tiling *out, const Plan *plan, const Backend *backend, const 
         return true;
     }
     if (backend->dialect == DIALECT_CUDA && staging->count) {
-        if (!over_gpu_tiles(out, plan, backend, staging)) return false;
+        if (!(staging->run.count ? over_gpu_runs : over_gpu_tiles)(out, plan, backend, staging))
+            return false;
         limit_blocks(out, backend, stage, INT32_MAX);
         return true;
     }

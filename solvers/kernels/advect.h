@@ -40,13 +40,13 @@ KERNEL_FN real advect(Item *at, int guess, const void *field, int count, int mov
     UNROLL
     for (int k = 0; k < 4; k++) {
         if (k >= counts[2]) continue;
+        const real *layer = base + taps[2].offset[k];
         UNROLL
         for (int j = 0; j < 4; j++) {
             if (j >= counts[1]) continue;
             UNROLL
             for (int i = 0; i < 4; i++)
-                if (i < counts[0])
-                    row[i] = load(base, taps[0].offset[i] + taps[1].offset[j] + taps[2].offset[k]);
+                if (i < counts[0]) row[i] = load(layer, taps[0].offset[i] + taps[1].offset[j]);
             plane[j] = has_axis(moving, 0)
                            ? interpolate_taps(row, count, beyond[0], in_x, weight[0])
                            : row[0];

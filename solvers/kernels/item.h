@@ -100,6 +100,9 @@ typedef struct Item {
     void *tile_rows[2 * MAX_REACH + 1][2 * MAX_REACH + 1]; /* each plane's and row's start */
 #endif
 
+    int run_cell, run_last; /* GPU: of the cells in a line that a thread stages, from 0 */
+    void *run_flows;        /* see sweep_run.h */
+
     void *span; /* CPU: results on their way to memory; see stream.h */
     int span_column, span_cells;
     Index span_ahead;
@@ -223,7 +226,7 @@ KERNEL_FN int fold(const Shape *shape, int axis, int i) {
     int period = shape->periodic[axis] ? n : 2 * n;
     i %= period;
     i += i < 0 ? period : 0;
-    return i < n ? i : period - 1 - i;
+    return shape->periodic[axis] || i < n ? i : period - 1 - i;
 }
 
 /* The same, for i within MAX_REACH of the grid, without a division. */

@@ -1,11 +1,21 @@
 /* stream.h: keeps a CPU's memory busy on a grid that is too large for its caches. After each span
    of a row it asks for the cells that come next, and writes the span's results straight to memory,
-   which saves reading those lines first. */
+   which saves reading those lines first. A GPU only asks. */
 #pragma once
 
 #include "solvers/kernels/item.h"
 
-#if !ON_GPU
+#if ON_GPU
+
+KERNEL_FN void stream_ask(const Item *at, const void *array) {
+#ifdef __CUDACC__
+    asm volatile("prefetch.global.L2 [%0];" ::"l"((const real *)array + at->index));
+#else
+    (void)at, (void)array;
+#endif
+}
+
+#else
 
 enum { LINE_CELLS = 64 / sizeof(real), STREAM_SPAN = 8 * LINE_CELLS };
 

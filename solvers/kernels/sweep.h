@@ -25,7 +25,7 @@ typedef struct {
 } Line;
 
 typedef struct {
-    real amount, air;
+    real amount, air, ratio;
     int solid;
 } Content;
 
@@ -41,12 +41,23 @@ KERNEL_FN Line line_of(int axis, int has, int inflows, const void *amount, const
     return line;
 }
 
+/* A GPU divides zero by a slow path, and most of a plume's grid is zero. */
+KERNEL_FN real per_air(real amount, real air) { return ON_GPU && amount == 0 ? 0 : amount / air; }
+
 KERNEL_FN Content content_at(const Line *line, Index index, int brought, real in) {
     real amount = load(line->amount, index),
          air = line->has & SWEEP_AIR ? load(line->air, index) : 1;
-    Content content = {brought ? in : amount, brought ? 1 : air,
+    Content content = {brought ? in : amount, brought ? 1 : air, 0,
                        line->has & SWEEP_SOLIDS ? (load(line->solid, index) != 0) & !brought : 0};
     return content;
+}
+
+/* Apart from the loads, which a division's branches would keep from overlapping. */
+KERNEL_FN void find_ratios(const Line *line, Content *cells, int count) {
+    UNROLL
+    for (int k = 0; k < count; k++)
+        cells[k].ratio =
+            line->has & SWEEP_AIR ? per_air(cells[k].amount, cells[k].air) : cells[k].amount;
 }
 
 /* Whether the cell `away` from the one at hand lies past the upwind face, and that brings in. */
@@ -61,15 +72,15 @@ KERNEL_FN Content content_away(const Item *at, const Line *line, int away, int f
                       is_brought(at, line, away, forward), forward ? line->in[0] : line->in[1]);
 }
 
-KERNEL_FN real piece_of(const Line *line, const Content *cells, real given) {
+KERNEL_FN real piece_of(const Content *cells, real given) {
     real ratio[5];
-    int walls = 0;
+    int solid[5];
     UNROLL
     for (int k = 0; k < 5; k++) {
-        ratio[k] = line->has & SWEEP_AIR ? cells[k].amount / cells[k].air : cells[k].amount;
-        walls |= cells[k].solid << k;
+        ratio[k] = cells[k].ratio;
+        solid[k] = cells[k].solid;
     }
-    return downwind_piece(ratio, walls, cells[2].amount, cells[2].air, given);
+    return downwind_piece(ratio, solid, cells[2].amount, cells[2].air, given);
 }
 
 /* From the cell's low (0) or high (1) face. */
@@ -92,8 +103,9 @@ KERNEL_FN EndPoint walk_upwind(const Item *at, const Line *line, int side, real 
     UNROLL
     for (int k = 0; k < 5; k++)
         cells[k] = content_away(at, line, donor + step * (k - 2), end.forward);
+    find_ratios(line, cells, 5);
     end.face = donor + end.forward;
-    end.piece = piece_of(line, cells, rest);
+    end.piece = piece_of(cells, rest);
     return end;
 }
 
@@ -150,37 +162,10 @@ KERNEL_FN real sweep_with_care(Item *at, int guess, const Line *line, real flow_
                    lost_low + lost_high);
 }
 
-KERNEL_FN Taps window_guess(Item *at, int guess, const Line *line, real flow) {
-    if (!ON_GPU) return at->guesses[guess][0];
-    Taps window = {0};
-    window.forward = !(flow < 0);
-    window.whole = whole_cells(REAL(floor)(REAL(abs)(flow)));
-    int inside = window_room(at, line->axis, window.forward, window.whole) > 0 &&
-                 window_holds(line, window.whole);
-    at->missed |= !inside;
-    UNROLL
-    for (int k = 0; k < WINDOW; k++)
-        window.offset[k] = inside ? window_away(window.forward, window.whole, k) *
-                                        stride_along(at->shape, line->axis)
-                                  : 0;
-    return window;
-}
-
-/* Assumes that both faces' walks go the same way and pass as many whole cells. */
-KERNEL_FN real sweep_in_a_hurry(Item *at, int guess, const Line *line, real flow_low,
-                                real flow_high) {
-    const Taps window = window_guess(at, guess, line, flow_high);
-    const int forward = window.forward, whole = window.whole;
-    const int may_bring = (ON_GPU || line->axis == 0) ? 0 : line->inflows >> 2 * line->axis & 3;
-    Content cells[WINDOW];
-    UNROLL
-    for (int k = 0; k < WINDOW; k++)
-        cells[k] =
-            content_at(line, at->index + window.offset[k], may_bring ? window.beyond >> k & 1 : 0,
-                       forward ? line->in[0] : line->in[1]);
-    const real sign = forward ? 1 : -1;
-    real entering = sign * (forward ? flow_low : flow_high),
-         leaving = sign * (forward ? flow_high : flow_low);
+/* Assumes that both faces' walks go downwind through the window, and pass `whole` cells. The flows
+   count in that direction. */
+KERNEL_FN real sweep_window(const Line *line, const Content *cells, int whole, real entering,
+                            real leaving, int *missed) {
     if (line->has & SWEEP_AIR) {
         const real second = (real)(whole >> 1), first = (real)least_int(whole, 1); /* 1 or 0 */
         entering = entering - second * cells[4].air - first * cells[3].air;
@@ -189,14 +174,33 @@ KERNEL_FN real sweep_in_a_hurry(Item *at, int guess, const Line *line, real flow
         entering -= (real)whole;
         leaving -= (real)whole;
     }
-    at->missed |=
+    *missed |=
         !((entering >= 0) & (entering < cells[2].air) & (leaving >= 0) & (leaving < cells[3].air));
-    real lost = piece_of(line, cells + 1, leaving);
-    return settled(cells[3].amount - lost + piece_of(line, cells, entering), lost);
+    real lost = piece_of(cells + 1, leaving);
+    return settled(cells[3].amount - lost + piece_of(cells, entering), lost);
+}
+
+/* A CPU assumes the window of the last careful cell of the row. For a GPU, see sweep_run.h. */
+KERNEL_FN real sweep_in_a_hurry(Item *at, int guess, const Line *line, real flow_low,
+                                real flow_high) {
+    const Taps window = at->guesses[guess][0];
+    const int forward = window.forward;
+    const int may_bring = line->axis == 0 ? 0 : line->inflows >> 2 * line->axis & 3;
+    Content cells[WINDOW];
+    UNROLL
+    for (int k = 0; k < WINDOW; k++)
+        cells[k] =
+            content_at(line, at->index + window.offset[k], may_bring ? window.beyond >> k & 1 : 0,
+                       forward ? line->in[0] : line->in[1]);
+    find_ratios(line, cells, WINDOW);
+    const real sign = forward ? 1 : -1;
+    return sweep_window(line, cells, window.whole, sign * (forward ? flow_low : flow_high),
+                        sign * (forward ? flow_high : flow_low), &at->missed);
 }
 
 KERNEL_FN real sweep(Item *at, int guess, Line line, real flow_low, real flow_high) {
-    if (at->pace == HURRIED) return sweep_in_a_hurry(at, guess, &line, flow_low, flow_high);
+    if (!ON_GPU && at->pace == HURRIED)
+        return sweep_in_a_hurry(at, guess, &line, flow_low, flow_high);
     return sweep_with_care(at, guess, &line, flow_low, flow_high);
 }
 

@@ -3,6 +3,8 @@
 
 #include "solvers/kernels/access.h"
 
+enum { SHALLOW = 128 }; /* planes: so few that those by the ground and the top are many */
+
 /* Bits of a set of axes, or of faces. */
 KERNEL_FN int has_axis(int axes, int axis) { return axes >> axis & 1; }
 KERNEL_FN int has_face(int faces, int axis, int high) { return faces >> (2 * axis + high) & 1; }
@@ -46,11 +48,25 @@ KERNEL_FN Taps taps_in_a_row(const Item *at, int axis, int whole, int count) {
     return taps;
 }
 
+/* A GPU's run goes along y. Each cell's taps are tested as if for the whole run, and count from its
+   start, so that the compiler shares them wherever the wind is the same along it. */
+KERNEL_FN Taps taps_in_a_run(Item *at, int axis, int whole, int count) {
+    const int along = axis == 1 ? at->run_cell : 0, last = axis == 1 ? at->run_last : 0;
+    const int least = count / 2 - 1 - (at->cell[axis] - along);
+    const int inside = (u32)(whole - least) <= (u32)(at->shape->cells[axis] - count - last);
+    at->missed |= !inside;
+    Taps taps = taps_in_a_row(at, axis, (inside ? whole : least) - along, count);
+    UNROLL
+    for (int k = 0; k < 4; k++) taps.offset[k] += along * stride_along(at->shape, axis);
+    return taps;
+}
+
 /* The `count` cells along an axis around the point `shift` cells away, which lies *weight of the
    way between the middle two. `inflows` are the faces that bring in a value.
 
-   In a hurry, a GPU assumes that the taps lie inside the grid. A CPU assumes that they lie as they
-   did for the last careful cell of the row, which makes its loads contiguous. */
+   In a hurry, a GPU assumes that the taps lie inside the grid, but up a shallow one, where care
+   takes no branch either. A CPU assumes that they lie as they did for the last careful cell of the
+   row, which makes its loads contiguous. */
 KERNEL_FN Taps taps_find(Item *at, int guess, int axis, real shift, int count, int inflows,
                          real *weight) {
     if (at->pace == HURRIED && !ON_GPU) {
@@ -61,13 +77,10 @@ KERNEL_FN Taps taps_find(Item *at, int guess, int axis, real shift, int count, i
         return axis ? *guessed : taps_in_a_row(at, axis, guessed->whole, count);
     }
     real floored = REAL(floor)(shift) + 0; /* -0 becomes 0, as it does by way of an int */
-    int whole = whole_cells(floored), starts = at->shape->cells[axis] - count + 1;
+    const int whole = whole_cells(floored), cells = at->shape->cells[axis];
     *weight = shift - floored;
-    if (at->pace == HURRIED && starts > 0) {
-        int least = count / 2 - 1 - at->cell[axis];
-        int inside = (u32)(whole - least) < (u32)starts;
-        at->missed |= !inside;
-        return taps_in_a_row(at, axis, inside ? whole : least, count);
-    }
-    return at->guesses[guess][axis] = taps_with_care(at, axis, whole, count, inflows);
+    const int shallow = axis == 2 && cells <= SHALLOW && !at->shape->periodic[axis];
+    if (at->pace == CAREFUL || shallow || cells < count)
+        return at->guesses[guess][axis] = taps_with_care(at, axis, whole, count, inflows);
+    return taps_in_a_run(at, axis, whole, count);
 }

@@ -73,6 +73,7 @@ static EmulatedView *emulated_view __attribute__((unused));
 #define __ballot_sync(mask, vote) ((unsigned)EMULATED_WAIT(EMULATED_BALLOT, mask, 0, (vote) != 0))
 #define __any_sync(mask, vote) (__ballot_sync(mask, vote) != 0)
 #define __all_sync(mask, vote) (__ballot_sync(mask, !(vote)) == 0)
+#define __popc(bits) __builtin_popcount(bits)
 #define __syncwarp() ((void)__ballot_sync(~0U, 0))
 
 /* The source includes no header that would declare it. */

@@ -54,6 +54,8 @@ CUresult cuDeviceGetAttribute(int *value, int attribute, CUdevice device) {
     if (attribute == CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH)
         return give(value, fake_driver.cooperates);
     if (attribute == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT) return give(value, 132);
+    if (attribute == CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR)
+        return give(value, 200000);
     return give(value, attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? 9 : 0);
 }
 
@@ -87,6 +89,12 @@ CUresult cuMemGetInfo_v2(size_t *free_bytes, size_t *total_bytes) {
 
 CUresult cuModuleGetFunction(void **function, CUmodule module, const char *name) {
     *function = module;
+    return call_in_context();
+}
+
+CUresult cuFuncSetAttribute(CUfunction function, int attribute, int value) {
+    if (attribute == CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT)
+        fake_driver.percent_shared += value;
     return call_in_context();
 }
 

@@ -13,7 +13,8 @@ typedef struct {
     int depth;         /* of the stack of contexts */
     int lent;          /* contexts, streams, allocations, modules and events not given back */
     int launches, replays;
-    int last_argument; /* that a node of a graph was given */
+    int percent_shared; /* summed over all that kernels have asked for */
+    int last_argument;  /* that a node of a graph was given */
 } FakeDriver;
 
 extern FakeDriver fake_driver;

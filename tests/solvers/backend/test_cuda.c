@@ -128,6 +128,19 @@ static void a_full_gpu_and_an_nvrtc_that_is_too_new_say_what_to_do(void **state)
     backend->table->close(backend);
 }
 
+static void shared_memory_is_set_aside_once_and_rounded_up(void **state) {
+    Backend *backend = open_healthy();
+    const char *source = "typedef struct { int step; } Args;\n" CUDA_HEAD "{}";
+    Diag diag;
+    Kernel *kernel = NULL;
+    assert_ok(backend->table->compile(backend, 1, &source, &kernel, &diag), diag);
+    for (int step = 0; step < 2; step++)
+        backend->table->launch(backend, kernel,
+                               &(Launch){1, 32, 0, &step, sizeof step, .shared_bytes = 101000});
+    assert_int_equal(fake_driver.percent_shared, 51);
+    backend->table->close(backend);
+}
+
 static void work_that_recurs_is_replayed_with_new_arguments(void **state) {
     need_nvrtc();
     fake_driver = HEALTHY;
@@ -204,6 +217,7 @@ int main(void) {
         cmocka_unit_test(any_failed_call_is_reported_and_nothing_leaks),
         cmocka_unit_test(a_model_that_is_too_large_is_refused_before_it_takes_memory),
         cmocka_unit_test(a_full_gpu_and_an_nvrtc_that_is_too_new_say_what_to_do),
+        cmocka_unit_test(shared_memory_is_set_aside_once_and_rounded_up),
         cmocka_unit_test(work_that_recurs_is_replayed_with_new_arguments),
         cmocka_unit_test(the_watchdog_waits_only_while_there_is_a_pulse),
         cmocka_unit_test(no_work_starts_until_a_failure_has_been_reported),
