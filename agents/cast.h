@@ -42,5 +42,8 @@ bool births_plan_claims(Cast *cast);
 bool births_plan(Cast *cast);
 bool births_plan_end(Cast *cast);
 
+/* Takes what was asked from the fields, and sets each one's from_agents. */
+bool settling_plan(Cast *cast);
+
 /* A newborn's memories are empty. */
 void births_plan_memory(World *world, const Kind *kind, const Array *column);

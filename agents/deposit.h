@@ -7,7 +7,8 @@
 typedef struct {
     Array *scales, *words;
     Node count;
-    Node counted; /* the one term of all, which only deposit_collect can then sum; or 0 */
+    Node alike;         /* the term, from deposit_add_alike until deposit_collect; or 0 */
+    size_t first_stage; /* of the plan's, the one that adds it */
 } Deposit;
 
 /* For each slot of a kind, or with NULL for each cell. Does nothing to one that has been made. */
@@ -18,12 +19,12 @@ Node deposit_raise_at(const Deposit *deposit, World *world, Node index, Node ter
 Node deposit_add_at(const Deposit *deposit, World *world, Node index, Node term);
 Node deposit_total_at(const Deposit *deposit, World *world, Node index);
 
-/* If a kind's term is the only one for its cells, and is alike, it is added by this, and nobody
- * raises. */
-bool deposit_is_alike(World *world, const Kind *kind, Node term);
+/* Whether all of a kind that share a cell bring the same term. If they are the only ones to bring
+   any, it is then added by deposit_add_alike, and nobody raises. */
+bool deposit_is_alike(const View *view, Node term);
 void deposit_add_alike(Deposit *deposit, World *world, Stage *stage, Node index, Node term);
 
-/* The sum in the cell at hand, which the stage then clears. */
+/* The sum in the cell at hand, which the stage then clears. No later stage may read it. */
 Node deposit_collect(Deposit *deposit, World *world, Stage *stage);
 
 /* Plans the stages in which a kind's agents bring a term to their cells. */

@@ -1,6 +1,7 @@
 /* near.c: plans spatial indices, and gathers all the sums of one radius into one pass. */
 #include "agents/near.h"
 
+#include "agents/bins.h"
 #include "agents/kernels/near.h"
 
 #include <math.h>
@@ -9,7 +10,8 @@
 typedef struct BinIndex {
     Kind *kind;
     int bins[3];
-    Array *heads, *links;
+    Binning binning;
+    Array *marks, *slots;
     struct BinIndex *next;
 } BinIndex;
 
@@ -84,16 +86,6 @@ static void choose_bins(const World *world, const Kind *kind, Node radius, int b
     for (int axis = 0; axis < 3; axis++) bins[axis] = (int)counts[axis];
 }
 
-static void index_arguments(World *world, const BinIndex *index, const View *view,
-                            Node *arguments) {
-    arguments[0] = index->heads->now;
-    arguments[1] = index->links->now;
-    for (int axis = 0; axis < 3; axis++) {
-        arguments[2 + axis] = world_number(world, index->bins[axis]);
-        arguments[5 + axis] = view->origin->site.position[axis];
-    }
-}
-
 /* NULL without memory. */
 static const Domain *with_ghosts(World *world, Kind *kind) {
     Domain *own = &kind->domain;
@@ -109,28 +101,43 @@ static void deepen_ghosts(World *world, Kind *kind, Node reach) {
     kind->domain.ghosts.depth = greatest_int(kind->domain.ghosts.depth, (int)depth);
 }
 
-static const BinIndex *find_index(World *world, Crowd *crowd, Kind *kind, Node radius) {
+static bool plan_index(World *world, Routine *routine, BinIndex *index) {
     Plan *plan = &world->plan;
+    Graph *graph = world->graph;
+    Kind *kind = index->kind;
+    const View *view = view_new(world, kind, MOMENT_BETWEEN, 0, NULL);
+    const Domain *all = plan->split.ranks ? with_ghosts(world, kind) : &kind->domain;
+    int64_t kept = 1;
+    Node arguments[6], *position = arguments + 3;
+    for (int axis = 0; view && axis < 3; axis++) {
+        kept *= bins_kept(&plan->shape, axis, index->bins[axis]);
+        arguments[axis] = world_number(world, index->bins[axis]);
+        position[axis] = view->site.position[axis];
+    }
+    if (!view || !all || !binning_plan(&index->binning, world, routine, "index", kept, all, all))
+        return false;
+    index->marks = column_scratch(world, kind, true);
+    index->slots = column_scratch(world, kind, true);
+    Node place = binning_fill(&index->binning, world,
+                              graph_make(graph, &op_bin_holding, COUNT_OF(arguments), arguments),
+                              world_number(world, 1));
+    Stage *stage = index->binning.stages[BIN_PLACING];
+    stage_add(
+        plan, stage,
+        column_store(world, index->marks, place, graph_make(graph, &op_mark_of, 3, position)));
+    stage_add(plan, stage, column_store(world, index->slots, place, own_slot(world)));
+    return plan_ok(plan);
+}
+
+static const BinIndex *find_index(World *world, Crowd *crowd, Kind *kind, Node radius) {
     BinIndex wanted = {kind, .next = crowd->indices}, *index = crowd->indices;
     choose_bins(world, kind, radius, wanted.bins);
     while (index &&
            (index->kind != kind || memcmp(index->bins, wanted.bins, sizeof wanted.bins) != 0))
         index = index->next;
-    if (index) return index;
-    int64_t kept = 1;
-    for (int axis = 0; axis < 3; axis++) kept *= bins_kept(&plan->shape, axis, wanted.bins[axis]);
-    wanted.heads = plan_array(plan, sizeof(u64), kept, VARIES_TIME);
-    wanted.links = column_scratch(world, kind, true);
-    const View *view = view_new(world, kind, MOMENT_BETWEEN, 0, NULL);
-    if (!view || !(index = POOL_NEW(world->pool, BinIndex, 1))) return NULL;
+    if (index || !(index = POOL_NEW(world->pool, BinIndex, 1))) return index;
     *index = wanted;
-    Node arguments[8];
-    index_arguments(world, index, view, arguments);
-    plan_clear(plan, crowd->routine, index->heads);
-    const Domain *all = plan->split.ranks ? with_ghosts(world, kind) : &kind->domain;
-    stage_add(plan, all ? plan_stage(plan, crowd->routine, "index", all) : NULL,
-              graph_make(world->graph, &op_bins_join, 8, arguments));
-    return crowd->indices = index;
+    return plan_index(world, crowd->routine, index) ? crowd->indices = index : NULL;
 }
 
 void near_plan_index(View *view, Kind *other, Node radius) {
@@ -145,21 +152,22 @@ Stage *near_plan_walk(View *view, Routine *routine, Kind *other, Node radius, No
     if (!index) return NULL;
     /* The radius counts as inside, to within the rounding of a place. */
     double stretch = 1 + (world->plan.precision == PRECISION_SINGLE ? 2e-7 : 1e-14);
-    Node arguments[16];
-    index_arguments(world, index, view, arguments);
+    Node arguments[17] = {index->binning.words->now, index->marks->now, index->slots->now};
+    Node *reach = arguments + 12;
     for (int axis = 0; axis < 3; axis++) {
-        bool reaches = radius && axis < world->grid.axes;
-        arguments[8 + axis] = other->domain.position[axis < world->grid.axes ? axis : 0]->now;
-        arguments[11 + axis] =
-            reaches
+        arguments[3 + axis] = world_number(world, index->bins[axis]);
+        arguments[6 + axis] = view->origin->site.position[axis];
+        arguments[9 + axis] = other->domain.position[axis < world->grid.axes ? axis : 0]->now;
+        reach[axis] =
+            radius && axis < world->grid.axes
                 ? graph_add(graph, graph_scale(graph, radius, stretch / world->grid.spacing[axis]),
                             world_number(world, 1e-12))
                 : world_number(world, 0);
     }
     if (world->plan.split.ranks && radius)
-        deepen_ghosts(world, other, arguments[11 + world->plan.split.axis]);
-    arguments[14] = other == view->kind ? own_slot(world) : world_number(world, -1);
-    arguments[15] = walks;
+        deepen_ghosts(world, other, reach[world->plan.split.axis]);
+    arguments[15] = other == view->kind ? own_slot(world) : world_number(world, -1);
+    arguments[16] = walks;
     const char *name = pool_format(world->pool, "%s meets %s", view->kind->name, other->name);
     Stage *stage = plan_stage(&world->plan, routine ? routine : view->crowd->routine, name,
                               &view->kind->domain);

@@ -74,9 +74,9 @@ static Deposit *emitted_into(const Cast *cast, const Emission *emission) {
     return &cast->ledgers[emission->field->layer.index].emitted;
 }
 
-static bool emits_alike(const Cast *cast, const Kind *kind, const Emission *emission) {
+static bool emits_alike(const Cast *cast, const Actor *actor, const Emission *emission) {
     return cast->ledgers[emission->field->layer.index].emitters == 1 &&
-           deposit_is_alike(cast->world, kind, emission->value);
+           deposit_is_alike(actor->placed, emission->value);
 }
 
 static void raise_emissions(Cast *cast, Actor *actor) {
@@ -84,7 +84,7 @@ static void raise_emissions(Cast *cast, Actor *actor) {
     const Kind *kind = actor->kind;
     Stage *stage = new_stage(cast, actor, "weigh emissions");
     for (const Emission *it = kind->emits; it < kind->emits + kind->emit_count; it++)
-        if (deposit_make(emitted_into(cast, it), world, NULL) && !emits_alike(cast, kind, it))
+        if (deposit_make(emitted_into(cast, it), world, NULL) && !emits_alike(cast, actor, it))
             stage_add(&world->plan, stage,
                       deposit_raise_at(emitted_into(cast, it), world,
                                        cell_at(world, actor->placed->site.position), it->value));
@@ -117,7 +117,7 @@ static void act(Cast *cast, Actor *actor) {
     for (const Emission *it = kind->emits; it < kind->emits + kind->emit_count; it++) {
         Deposit *deposit = emitted_into(cast, it);
         Node cell = cell_at(world, view->site.position);
-        if (emits_alike(cast, kind, it)) deposit_add_alike(deposit, world, stage, cell, it->value);
+        if (emits_alike(cast, actor, it)) deposit_add_alike(deposit, world, stage, cell, it->value);
         else stage_add(plan, stage, deposit_add_at(deposit, world, cell, it->value));
     }
     for (int i = 0; i < kind->state_count; i++) {
@@ -131,39 +131,6 @@ static void act(Cast *cast, Actor *actor) {
                       column_store(world, kind->domain.position[axis], slot, view->trip.end[axis]));
     if (stage && (stage->effects.count || !graph_is(world->graph, actor->dies, 0)))
         stage_add(plan, stage, GRAPH(world->graph, retire, kind->domain.ids->now, actor->dies));
-}
-
-static void settle_field(World *world, Stage *stage, Field *field, Ledger *ledger) {
-    Plan *plan = &world->plan;
-    Graph *graph = world->graph;
-    if (ledger->asked.scales) {
-        Node value = GRAPH(graph, read_own, field->layer.array->now), zero = world_number(world, 0);
-        Node asked = graph_scale(graph, deposit_collect(&ledger->asked, world, stage),
-                                 1 / world->grid.volume);
-        Node rest = GRAPH(graph, max, GRAPH(graph, subtract, value, asked), zero);
-        rest = graph_select(graph, GRAPH(graph, less, zero, value), rest, value);
-        stage_store(plan, stage, field->layer.array->now, rest);
-        budget_book(world, stage, field, BUDGET_AGENTS, graph_subtract(graph, rest, value));
-    }
-    Array *gains = ledger->emitted.scales ? plan_cell_array(plan, VARIES_TIME) : NULL;
-    if (!gains) return;
-    stage_store(plan, stage, gains->now,
-                graph_scale(graph, deposit_collect(&ledger->emitted, world, stage),
-                            1 / world->grid.volume));
-    field->from_agents = plan_read(plan, gains, 0, 0);
-}
-
-/* Stage 2: what was taken leaves the fields, and what was emitted waits for stage 4. */
-static bool settle(Cast *cast) {
-    World *world = cast->world;
-    Stage *stage =
-        plan_stage(&world->plan, world->step, "settle with the fields", &world->plan.cells);
-    for (size_t i = 0; i < world->fields.count; i++)
-        settle_field(world, stage, world->fields.at[i],
-                     &cast->ledgers[world->fields.at[i]->layer.index]);
-    for (size_t i = 0; i < cast->by_cell_count; i++)
-        deposit_collect(cast->by_cell[i], world, stage);
-    return plan_ok(&world->plan);
 }
 
 bool kinds_plan_step(World *world, const Kinds *kinds) {
@@ -187,7 +154,7 @@ bool kinds_plan_step(World *world, const Kinds *kinds) {
         !for_all(&cast, raise_emissions) || !for_all(&cast, act) || !births_plan_end(&cast))
         return false;
     kinds_plan_regrouping(world, kinds, world->step);
-    return settle(&cast);
+    return settling_plan(&cast);
 }
 
 static void plan_memory(World *world, Kind *kind, Memory *memory) {

@@ -3,8 +3,6 @@
 
 #include "agents/near.h"
 
-typedef Node Bring(const Deposit *deposit, World *world, Node index, Node term);
-
 static Node not_negative(World *world, Node value) {
     return GRAPH(world->graph, max, value, world_number(world, 0));
 }
@@ -19,24 +17,40 @@ static bool aims_at(const Take *take, const Kind *victim, int state) {
     return take->diet.kind == victim && take->state == state;
 }
 
-/* Asks of fields, or with a victim, of its state, go to the askers' cells. */
-static void plan_cell_asks(Cast *cast, const Kind *victim, int state, const Deposit *asked) {
+static bool is_only_asker(const Cast *cast, const Take *take) {
+    for (const Actor *actor = cast->actors; actor < cast->actors + cast->count; actor++)
+        for (const Take *it = actor->kind->takes; it < actor->kind->takes + actor->kind->take_count;
+             it++)
+            if (it != take && (take->field ? it->field == take->field
+                                           : aims_at(it, take->diet.kind, take->state)))
+                return false;
+    return true;
+}
+
+static void plan_ask(Cast *cast, const View *view, const Take *take, Deposit *asked, Stage *stage,
+                     bool raises) {
     World *world = cast->world;
-    Bring *const passes[] = {deposit_raise_at, deposit_add_at};
-    for (size_t pass = 0; pass < COUNT_OF(passes); pass++)
+    Node cell = cell_at(world, view->site.position);
+    if (!is_only_asker(cast, take) || !deposit_is_alike(view, take->ask))
+        stage_add(&world->plan, stage,
+                  (raises ? deposit_raise_at : deposit_add_at)(asked, world, cell, take->ask));
+    else if (!raises) deposit_add_alike(asked, world, stage, cell, take->ask);
+}
+
+/* Asks of fields, or with a victim, of its state, go to the askers' cells. */
+static void plan_cell_asks(Cast *cast, const Kind *victim, int state, Deposit *asked) {
+    World *world = cast->world;
+    for (int pass = 0; pass < 2; pass++)
         for (const Actor *actor = cast->actors; actor < cast->actors + cast->count; actor++) {
             const Kind *kind = actor->kind;
             Stage *stage =
                 plan_stage(&world->plan, world->step,
                            pool_format(world->pool, "%s: ask", kind->name), &kind->domain);
-            for (const Take *take = kind->takes; take < kind->takes + kind->take_count; take++) {
-                if (victim ? !aims_at(take, victim, state) : !take->field) continue;
-                const Deposit *deposit =
-                    victim ? asked : &cast->ledgers[take->field->layer.index].asked;
-                stage_add(&world->plan, stage,
-                          passes[pass](deposit, world, cell_at(world, actor->asking->site.position),
-                                       take->ask));
-            }
+            for (const Take *take = kind->takes; take < kind->takes + kind->take_count; take++)
+                if (victim ? aims_at(take, victim, state) : take->field != NULL)
+                    plan_ask(cast, actor->asking, take,
+                             victim ? asked : &cast->ledgers[take->field->layer.index].asked, stage,
+                             pass == 0);
         }
 }
 

@@ -8,6 +8,7 @@
 
 #include "solvers/expr/kernels/floating_point.h"
 
+#include "solvers/kernels/access.h"
 #include "solvers/kernels/tally.h"
 
 enum { DEPOSIT_WORDS_F32 = 2, DEPOSIT_WORDS_F64 = 3 };
@@ -64,13 +65,28 @@ KERNEL_FN void deposit_clear(Pile pile) {
         if (pile.words[word * pile.count]) pile.words[word * pile.count] = 0;
 }
 
-/* Where all terms are one number, it is enough to count them. */
+/* Where all of a cell's terms are one number, it is enough to count them. */
 KERNEL_FN void deposit_count(u32 *count) { atomic_add_one(count); }
 
+KERNEL_FN void deposit_count_term(u32 *count, real *kept, real term) {
+    deposit_count(count);
+    atomic_put_real(kept, term);
+}
+
+/* A stage may clear a count that it has read, but not read it again. */
+KERNEL_FN i32 load_count(const void *counts, i64 index) {
+    return LOAD_EARLY((const i32 *)counts + index);
+}
+
+/* A GPU is several times as slow if it stores to a place whose load is still on its way. */
+KERNEL_FN void deposit_forget(u32 *count, double was) {
+    if (!ON_GPU || was != 0) *count = 0;
+}
+
 /* The bits that deposit_total would give. With no agents, nothing has checked the term. */
-KERNEL_FN double deposit_counted(i32 count, real term) {
+KERNEL_FN double deposit_counted(double count, real term) {
     if (!deposit_counts(term)) return 0;
-    if (REAL_BITS == 32) return (double)count * term + 0;
+    if (REAL_BITS == 32) return count * term + 0;
     Parts parts = parts_of(term);
     double high = word_of(parts.mantissa, MANTISSA_BITS - 32),
            low = word_of(parts.mantissa, MANTISSA_BITS - 64);

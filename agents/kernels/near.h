@@ -1,26 +1,29 @@
 /* near.h: a spatial index of a kind, and the walk over the agents around a place.
 
-   Space is cut into bins, and each bin holds a linked list: a link is a slot plus 1, and 0 ends
-   the list. Agents join in any order, so whatever a walk collects must not depend on the order. */
+   Space is cut into bins, and the index lists the agents bin by bin (see bins.h): each one's slot,
+   and a mark, which is its position in 64 bits. A walk first sifts the marks of many agents, and
+   queues those that may be in reach. So a GPU's threads sift together, and then meet together.
+   Within a bin agents come in any order, so whatever a walk collects must not depend on that. */
 #pragma once
 
+#include "agents/kernels/bins.h"
 #include "solvers/kernels/access.h"
-#include "solvers/kernels/atomic.h"
 
 typedef struct {
-    const void *heads, *links;
+    const u64 *words, *marks;
+    const double *slots;
     int bins[3];
 } Bins;
 
-KERNEL_FN Bins bins_of(const void *heads, const void *links, int x, int y, int z) {
-    Bins bins = {heads, links, {x, y, z}};
+KERNEL_FN Bins bins_of(const void *words, const void *marks, const void *slots, int x, int y,
+                       int z) {
+    Bins bins = {(const u64 *)words, (const u64 *)marks, (const double *)slots, {x, y, z}};
     return bins;
 }
 
 /* Past a face that does not wrap, it is the last bin. */
-KERNEL_FN int bin_along(const Shape *shape, const Bins *bins, int axis, double position,
-                        int wraps) {
-    double count = bins->bins[axis], bin = floor_f64(position * (count / shape->whole[axis]));
+KERNEL_FN int bin_along(const Shape *shape, int axis, int bins, double position, int wraps) {
+    double count = bins, bin = floor_f64(position * (count / shape->whole[axis]));
     double low = wraps ? -count : 0, high = wraps ? 2 * count : count - 1;
     return (int)(bin > low ? (bin < high ? bin : high) : low);
 }
@@ -38,17 +41,22 @@ KERNEL_FN int bin_in_part(const Shape *shape, int axis, int count, int bin) {
     return least_int((int)((bin + 3 * (i64)count - first) % count), kept - 1);
 }
 
-KERNEL_FN int bin_holding(const Shape *shape, const Bins *bins, int axis, double position) {
-    return bin_in_part(shape, axis, bins->bins[axis], bin_along(shape, bins, axis, position, 0));
+/* Of the bins of the whole grid, each along its axis. */
+KERNEL_FN i64 bin_number(const Shape *shape, const int *bins, const int *bin) {
+    i64 number = 0;
+    UNROLL
+    for (int axis = 2; axis >= 0; axis--)
+        number = number * bins_kept(shape, axis, bins[axis]) +
+                 bin_in_part(shape, axis, bins[axis], bin[axis]);
+    return number;
 }
 
-KERNEL_FN void bins_join(const Item *at, Bins bins, double x, double y, double z) {
-    const Shape *shape = at->shape;
-    i64 row = (i64)bin_holding(shape, &bins, 2, z) * bins_kept(shape, 1, bins.bins[1]) +
-              bin_holding(shape, &bins, 1, y);
-    u64 *head = (u64 *)bins.heads + row * bins_kept(shape, 0, bins.bins[0]) +
-                bin_holding(shape, &bins, 0, x);
-    ((u64 *)bins.links)[at->index] = atomic_swap(head, (u64)at->index + 1);
+KERNEL_FN i64 bin_holding(const Shape *shape, int bins_x, int bins_y, int bins_z, double x,
+                          double y, double z) {
+    const int bins[3] = {bins_x, bins_y, bins_z};
+    const int bin[3] = {bin_along(shape, 0, bins_x, x, 0), bin_along(shape, 1, bins_y, y, 0),
+                        bin_along(shape, 2, bins_z, z, 0)};
+    return bin_number(shape, bins, bin);
 }
 
 /* From one position to another, the short way round. */
@@ -58,29 +66,106 @@ KERNEL_FN double apart_along(const Shape *shape, int axis, double from, double t
     return apart > n / 2 ? apart - n : apart < -n / 2 ? apart + n : apart;
 }
 
-KERNEL_FN void near_start(Item *at, const Bins *bins, const double *place, const double *reach) {
-    UNROLL
-    for (int axis = 0; axis < 3; axis++) {
-        int wraps = at->shape->periodic[axis] && reach[axis] > 0;
-        int first = bin_along(at->shape, bins, axis, place[axis] - reach[axis], wraps);
-        int last = bin_along(at->shape, bins, axis, place[axis] + reach[axis], wraps);
-        at->first_bin[axis] = first + bins->bins[axis];
-        at->bins[axis] = least_int(last - first + 1, bins->bins[axis]); /* each bin once */
-    }
-    at->bin = 0;
+/* A mark has so many bits for each axis, x's highest. They wrap round where the grid does, and
+   elsewhere have one to spare, so one subtraction gives the short way along all three. */
+enum {
+    MARK_BITS = 21,
+    MARK_ERROR = 4 /* ticks: from rounding down, from a borrow, and from the bits below */
+};
+
+KERNEL_FN double ticks_in_a_cell(const Shape *shape, int axis) {
+    return (double)(1 << (MARK_BITS - !shape->periodic[axis])) / shape->whole[axis];
 }
 
-KERNEL_FN i64 near_next_head(Item *at, const Bins *bins) {
-    i64 index = 0, stride = 1;
-    int rest = at->bin++;
+KERNEL_FN u64 mark_of(const Shape *shape, double x, double y, double z) {
+    const double place[3] = {x, y, z}, most = (1 << MARK_BITS) - 1;
+    u64 mark = 0;
     UNROLL
     for (int axis = 0; axis < 3; axis++) {
-        int bin = (at->first_bin[axis] + rest % at->bins[axis]) % bins->bins[axis];
-        index += bin_in_part(at->shape, axis, bins->bins[axis], bin) * stride;
-        stride *= bins_kept(at->shape, axis, bins->bins[axis]);
-        rest /= at->bins[axis];
+        double ticks = place[axis] * ticks_in_a_cell(shape, axis);
+        mark = mark << MARK_BITS | (u64)(i32)(ticks > 0 ? (ticks < most ? ticks : most) : 0);
     }
-    return (i64)((const u64 *)bins->heads)[index];
+    return mark << (64 - 3 * MARK_BITS);
+}
+
+/* What lies within reach of a place: the bins, and a test that all marks there pass. */
+typedef struct {
+    int first[3], bins[3];
+    u64 mark;
+    float weight[3], limit;
+} Reach;
+
+KERNEL_FN Reach reach_around(const Shape *shape, const int *bins, const double *place,
+                             const double *reach) {
+    Reach it;
+    double slack = 1.0001;
+    it.mark = mark_of(shape, place[0], place[1], place[2]);
+    UNROLL
+    for (int axis = 0; axis < 3; axis++) {
+        int wraps = shape->periodic[axis] && reach[axis] > 0;
+        int first = bin_along(shape, axis, bins[axis], place[axis] - reach[axis], wraps);
+        int last = bin_along(shape, axis, bins[axis], place[axis] + reach[axis], wraps);
+        it.first[axis] = first + bins[axis];
+        it.bins[axis] = least_int(last - first + 1, bins[axis]); /* each bin once */
+        double tick = reach[axis] > 0 ? 1 / reach[axis] * (1 / ticks_in_a_cell(shape, axis)) : 0;
+        it.weight[axis] = (float)(tick / (1 << (32 - MARK_BITS)));
+        slack += MARK_ERROR * tick;
+    }
+    it.limit = (float)(slack * slack);
+    return it;
+}
+
+KERNEL_FN u32 may_be_in_reach(const Reach *reach, u64 mark) {
+    float square = 0;
+    UNROLL
+    for (int axis = 0; axis < 3; axis++) {
+        i32 way = (i32)((mark - reach->mark) << axis * MARK_BITS >> 32);
+        float share = (float)way * reach->weight[axis];
+        square = axis ? square + share * share : share * share;
+    }
+    return square <= reach->limit;
+}
+
+/* Opens as many of the next bins along x as follow one another in the index. */
+KERNEL_FN void open_bins(Search *search, const Shape *shape, const Bins *bins, const Reach *reach) {
+    int bin[3];
+    UNROLL
+    for (int axis = 0; axis < 3; axis++)
+        bin[axis] = (int)((u32)(reach->first[axis] + search->bin[axis]) % (u32)bins->bins[axis]);
+    int count = least_int(reach->bins[0] - search->bin[0],
+                          bins_kept(shape, 0, bins->bins[0]) -
+                              bin_in_part(shape, 0, bins->bins[0], bin[0]));
+    i64 first = bin_number(shape, bins->bins, bin);
+    search->place = (Index)bin_start(bins->words, first);
+    search->end = (Index)bin_start(bins->words, first + count);
+    search->bin[0] += count;
+    UNROLL
+    for (int axis = 0; axis < 2; axis++)
+        if (search->bin[axis] == reach->bins[axis]) search->bin[axis] = 0, search->bin[axis + 1]++;
+}
+
+/* Until the queue is full. It reads whole groups of marks, for which a column's padding has room.
+ */
+KERNEL_FN void sift(Item *at, const Bins *bins, const double *place, const double *radii) {
+    enum { GROUP = 4 };
+    const Reach reach = reach_around(at->shape, bins->bins, place, radii);
+    Search *search = &at->search;
+    while (!search->sifted_all && search->found - search->taken < FINDS) {
+        if (search->place == search->end) open_bins(search, at->shape, bins, &reach);
+        int count = (int)(search->end - search->place < 32 ? search->end - search->place : 32);
+        Find find = {search->place, 0};
+        for (int first = 0; first < count; first += GROUP) {
+            u32 bits = 0;
+            UNROLL
+            for (int k = 0; k < GROUP; k++)
+                bits |= may_be_in_reach(&reach, (bins->marks + find.first + first)[k]) << k;
+            find.bits |= bits << first;
+        }
+        find.bits &= (u32)(((u64)1 << count) - 1);
+        if (find.bits) at->finds[search->found++ % FINDS] = find;
+        search->place += count;
+        search->sifted_all = search->place == search->end && search->bin[2] == reach.bins[2];
+    }
 }
 
 /* Moves on to the next agent within reach, which is in cells along each axis and 0 on one that the
@@ -91,27 +176,24 @@ KERNEL_FN void near_next(Item *at, Bins bins, const void *xs, const void *ys, co
                          double reach_z, double self, int walks) {
     const void *columns[3] = {xs, ys, zs};
     const double place[3] = {x, y, z}, reach[3] = {reach_x, reach_y, reach_z};
-    i64 link = at->other == WALK_START ? 0 : (i64)((const u64 *)bins.links)[at->other];
-    if (at->other == WALK_START) near_start(at, &bins, place, reach);
+    Search *search = &at->search;
     at->other = WALK_END;
-    while (walks && (link || at->bin < at->bins[0] * at->bins[1] * at->bins[2])) {
-        if (!link) {
-            link = near_next_head(at, &bins);
-            continue;
-        }
-        double square = 0;
-        UNROLL
-        for (int axis = 0; axis < 3; axis++) {
-            if (!(reach[axis] > 0)) continue;
-            double share = apart_along(at->shape, axis, place[axis],
-                                       ((const double *)columns[axis])[link - 1]) *
-                           (1 / reach[axis]);
-            square += share * share;
-        }
-        if (square <= 1 && link - 1 != (i64)self) {
-            at->other = link - 1;
-            return;
-        }
-        link = (i64)((const u64 *)bins.links)[link - 1];
+    if (!walks) return;
+    if (any_in_warp(!search->sifted_all && !search->at_hand.bits && search->found == search->taken))
+        sift(at, &bins, place, reach);
+    if (!search->at_hand.bits) {
+        if (search->found == search->taken) return;
+        search->at_hand = at->finds[search->taken++ % FINDS];
     }
+    double slot = bins.slots[search->at_hand.first + lowest_bit(search->at_hand.bits)], square = 0;
+    search->at_hand.bits &= search->at_hand.bits - 1;
+    UNROLL
+    for (int axis = 0; axis < 3; axis++) {
+        if (!(reach[axis] > 0)) continue;
+        double share =
+            apart_along(at->shape, axis, place[axis], ((const double *)columns[axis])[(i64)slot]) *
+            (1 / reach[axis]);
+        square += share * share;
+    }
+    at->other = square <= 1 && slot != self ? (i64)slot : (i64)WALK_PASS;
 }

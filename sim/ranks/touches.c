@@ -222,15 +222,16 @@ static void find_entry(Finder *it, Node node, int index) {
 }
 
 /* The agents in an index are met by their ids and places. */
+static void find_binning(Finder *it) {
+    const Domain *domain = it->stage->domain, *kind = domain->like ? domain->like : domain;
+    for (int axis = 0; axis < 3 && kind->position[axis]; axis++)
+        touch_ghosts(it, kind->position[axis], TOUCH_READS);
+    touch_ghosts(it, kind->ids, TOUCH_READS);
+}
+
 static void find_meeting(Finder *it, Node node) {
-    for (int axis = 0; axis < 3; axis++) {
-        Node place = argument(it, node, 5 + axis);
-        if (op_of(it, node) == &op_near_next)
-            touch_ghosts(it, array_at(it, argument(it, node, 8 + axis)), TOUCH_READS);
-        else if (op_of(it, place) == &op_read_wide)
-            touch_ghosts(it, array_at(it, argument(it, place, 0)), TOUCH_READS);
-    }
-    if (op_of(it, node) == &op_bins_join) touch_ghosts(it, it->stage->domain->ids, TOUCH_READS);
+    for (int axis = 0; axis < 3; axis++)
+        touch_ghosts(it, array_at(it, argument(it, node, 9 + axis)), TOUCH_READS);
 }
 
 static void find_in_node(Finder *it, Node node) {
@@ -243,7 +244,8 @@ static void find_in_node(Finder *it, Node node) {
     else if (op == &op_advect || op == &op_advect_among_solids) find_departure(it, node);
     else if (op == &op_sweep || op == &op_sweep_inflow) find_sweep(it, node);
     else if (op == &op_travel_by_faces) find_path(it, node);
-    else if (op == &op_near_next || op == &op_bins_join) find_meeting(it, node);
+    else if (op == &op_bin_holding) find_binning(it);
+    else if (op == &op_near_next) find_meeting(it, node);
     else
         for (int i = 0; i < graph_node(it->graph, node)->count; i++)
             if (op_argument_type(op, i) == 'P') find_entry(it, node, i);

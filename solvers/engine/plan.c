@@ -24,7 +24,6 @@ bool plan_set_shape(Plan *plan, Shape shape) {
 void plan_free(Plan *plan) {
     for (size_t i = 0; i < plan->stages.count; i++) {
         free(plan->stages.at[i]->effects.at);
-        free(plan->stages.at[i]->offers.at);
         free(plan->stages.at[i]->next.at);
         free(plan->stages.at[i]->each.at);
         free(plan->stages.at[i]->measures.at);
@@ -39,6 +38,7 @@ void plan_free(Plan *plan) {
         free(routine->actions.at);
     }
     free(plan->feeds.at);
+    free(plan->offers.at);
     free(plan->arrays.at);
     free(plan->stages.at);
     free(plan->routines.at);
@@ -95,6 +95,8 @@ void plan_clear(Plan *plan, Routine *routine, const Array *array) {
     if (routine && array) kept(plan, LIST_PUSH(routine->actions, (Action){.clear = array}));
 }
 
+void plan_offer(Plan *plan, Offer offer) { kept(plan, LIST_PUSH(plan->offers, offer)); }
+
 void plan_feed(Plan *plan, Feed feed) { kept(plan, LIST_PUSH(plan->feeds, feed)); }
 
 static bool add_repeat(Plan *plan, Routine *routine, Repeat repeat) {
@@ -122,8 +124,10 @@ void stage_add(Plan *plan, Stage *stage, Node effect) {
     if (stage && effect) kept(plan, LIST_PUSH(stage->effects, effect));
 }
 
-void stage_offer(Plan *plan, Stage *stage, Offer offer) {
-    if (stage && offer.quick) kept(plan, LIST_PUSH(stage->offers, offer));
+bool stage_rewrite(Plan *plan, Stage *stage, Rule *rule, void *data) {
+    return graph_rewrite(plan->graph, &stage->next, rule, data) &&
+           graph_rewrite(plan->graph, &stage->each, rule, data) &&
+           graph_rewrite(plan->graph, &stage->effects, rule, data);
 }
 
 void stage_store(Plan *plan, Stage *stage, Node pointer, Node value) {

@@ -12,6 +12,7 @@
 #include <stdint.h>
 
 typedef struct Engine Engine;
+typedef struct Plan Plan;
 typedef struct Routine Routine;
 typedef struct Domain Domain;
 __extension__ typedef __int128 Wide;
@@ -76,11 +77,15 @@ typedef struct {
     uint64_t hash;    /* the result of a MEASURE_HASH */
 } Measure;
 
-/* With the shortcut, `quick` takes the place of `plain`; or is one more effect, if that is 0. */
+/* Changes the plan's stages, and none of its results. False without memory. */
+typedef bool Revision(void *data, Plan *plan);
+
+/* A revision that is made if the run takes its shortcut. */
 typedef struct {
     Shortcut shortcut;
-    bool pays;
-    Node plain, quick;
+    bool pays_on_cpu, pays_on_gpu;
+    Revision *revise;
+    void *data;
 } Offer;
 
 /* A faster way to do a stage's effects, for several items at once, which gives the same bits. The
@@ -107,7 +112,6 @@ typedef struct {
     const char *name;
     const Domain *domain;
     NodeList effects;
-    LIST(Offer) offers;
     const OwnLoop *own_loop; /* or NULL */
 
     /* An item may first take a walk: `next` is the effect that moves it on, and `each` happens at
@@ -181,7 +185,7 @@ typedef struct {
 
 /* The plan owns all that it lists. After a failure, which the pool's Diag explains, its functions
    accept the NULL or 0 that an earlier one gave, so that a builder can check once, by plan_ok. */
-typedef struct {
+struct Plan {
     Pool *pool;
     Graph *graph;
     Precision precision;
@@ -201,7 +205,8 @@ typedef struct {
     LIST(Routine *) routines;
     LIST(Check) checks;
     LIST(Feed) feeds;
-} Plan;
+    LIST(Offer) offers; /* in the order in which they are to be taken */
+};
 
 void plan_start(Plan *plan, Pool *pool, Graph *graph);
 
@@ -225,6 +230,7 @@ Stage *plan_stage(Plan *plan, Routine *routine, const char *name, const Domain *
 void plan_call(Plan *plan, Routine *routine, HostFunction *call, void *data);
 void plan_clear(Plan *plan, Routine *routine, const Array *array);
 void plan_feed(Plan *plan, Feed feed);
+void plan_offer(Plan *plan, Offer offer);
 
 /* Returns the routine to fill, which `routine` is to run `count` times. If that is known to be
    once, it is `routine` itself, so that stages can fuse across it. *counter, if asked for, runs
@@ -235,7 +241,6 @@ Routine *plan_repeat(Plan *plan, Routine *routine, const char *what, Node count,
 void plan_include(Plan *plan, Routine *routine, Routine *body);
 
 void stage_add(Plan *plan, Stage *stage, Node effect);
-void stage_offer(Plan *plan, Stage *stage, Offer offer);
 void stage_store(Plan *plan, Stage *stage, Node pointer, Node value);
 void stage_check(Plan *plan, Stage *stage, Node holds, Place place, const char *failure);
 
@@ -254,6 +259,9 @@ int plan_reach_wanted(const Plan *plan, const Check *check);
 void stage_add_each(Plan *plan, Stage *stage, Node effect);
 void stage_check_each(Plan *plan, Stage *stage, Node holds, Place place, const char *failure);
 void stage_walk(Plan *plan, Stage *stage, Node next);
+
+/* Applies a rule to all that a stage does, on its walk too. */
+bool stage_rewrite(Plan *plan, Stage *stage, Rule *rule, void *data);
 
 /* The value of a cell array, some cells away from the one at hand along one axis. */
 Node plan_read(Plan *plan, const Array *array, int axis, int offset);

@@ -66,32 +66,22 @@ static void spread_frequency(const Routine *routine) {
     }
 }
 
-typedef struct {
-    Graph *graph;
-    Offer offer;
-} Exchange;
-
-static Node exchange(void *data, Node node, Node *arguments) {
-    const Exchange *it = data;
-    return node == it->offer.plain ? it->offer.quick : graph_remake(it->graph, node, arguments);
-}
-
-static bool take_offers(Plan *plan, Stage *stage) {
-    for (size_t i = 0; i < stage->offers.count; i++) {
-        Exchange it = {plan->graph, stage->offers.at[i]};
-        if (!shortcuts_take(&plan->shortcuts, it.offer.shortcut, it.offer.pays)) continue;
-        if (!it.offer.plain) stage_add(plan, stage, it.offer.quick);
-        else if (!graph_rewrite(plan->graph, &stage->effects, exchange, &it)) return false;
+static bool take_offers(Plan *plan, const Backend *backend) {
+    for (size_t i = 0; i < plan->offers.count; i++) {
+        const Offer *it = &plan->offers.at[i];
+        bool pays = backend->dialect == DIALECT_CUDA ? it->pays_on_gpu : it->pays_on_cpu;
+        if (shortcuts_take(&plan->shortcuts, it->shortcut, pays) && !it->revise(it->data, plan))
+            return false;
     }
-    stage->offers.count = 0;
-    return plan_ok(plan);
+    plan->offers.count = 0;
+    return true;
 }
 
 bool schedule_build(Schedule *out, Plan *plan, const Backend *backend, bool tapes) {
     *out = (Schedule){0};
-    if (!shortcuts_choose(&plan->shortcuts, backend, plan->graph->diag)) return false;
-    for (size_t i = 0; i < plan->stages.count; i++)
-        if (!take_offers(plan, plan->stages.at[i])) return false;
+    if (!shortcuts_choose(&plan->shortcuts, backend, plan->graph->diag) ||
+        !take_offers(plan, backend))
+        return false;
     for (size_t i = 0; i < plan->routines.count; i++)
         if (plan->routines.at[i]->frequency == RUNS_WITH_STEPS)
             spread_frequency(plan->routines.at[i]);

@@ -140,7 +140,8 @@ void task_interpret(const void *arguments, int64_t block, void *scratch) {
         program_load(&parts[part], it->plan->graph, values[part]);
         values[part + 1] = values[part] + parts[part].nodes.count;
     }
-    Item at = {.sums = (i64 *)values[MAIN + 1]};
+    Find finds[FINDS];
+    Item at = {.sums = (i64 *)values[MAIN + 1], .finds = finds};
     at.peaks = (u64 *)(at.sums + stage->sums);
     at.gathers = (Gather *)(at.peaks + stage->peaks);
     at.units = (float *)(at.gathers + stage->gathers);
@@ -153,7 +154,7 @@ void task_interpret(const void *arguments, int64_t block, void *scratch) {
         item_start_walk(&at, stage->gathers);
         while (stage->next.count &&
                (program_run(&parts[NEXT], precision, &at, values[NEXT]), at.other != WALK_END))
-            program_run(&parts[EACH], precision, &at, values[EACH]);
+            if (at.other != WALK_PASS) program_run(&parts[EACH], precision, &at, values[EACH]);
         program_run(&parts[MAIN], precision, &at, values[MAIN]);
         fault_report(&it->occasion, at.failed, at.index);
     }

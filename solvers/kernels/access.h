@@ -3,14 +3,16 @@
 
 #include "solvers/kernels/item.h"
 
-/* For an array that this kernel does not write, so that a GPU may start the load early. */
-KERNEL_FN real load(const void *array, Index index) {
-/* That cache takes no notice of what is written while a kernel runs. */
+/* Lets a GPU start a load early, by a cache that takes no notice of what a kernel writes. */
 #if defined(__CUDACC__) && !defined(PERSISTENT)
-    return __ldg((const real *)array + index);
+#define LOAD_EARLY(address) __ldg(address)
 #else
-    return ((const real *)array)[index];
+#define LOAD_EARLY(address) (*(address))
 #endif
+
+/* For an array that this kernel does not write. */
+KERNEL_FN real load(const void *array, Index index) {
+    return LOAD_EARLY((const real *)array + index);
 }
 
 KERNEL_FN int beside(const Shape *shape, int axis, int i, int offset) {

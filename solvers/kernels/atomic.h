@@ -6,12 +6,26 @@
 #ifdef __CUDACC__
 
 KERNEL_FN u64 atomic_add(u64 *to, u64 value) { return atomicAdd(to, value); }
-KERNEL_FN u64 atomic_swap(u64 *to, u64 value) { return atomicExch(to, value); }
 KERNEL_FN void atomic_max(u64 *to, u64 value) { atomicMax(to, value); }
 KERNEL_FN u64 atomic_peek(const u64 *from) { return *(const volatile u64 *)from; }
 
 KERNEL_FN void atomic_put_u32(u32 *to, u32 value) { *to = value; }
-KERNEL_FN void atomic_add_one(u32 *to) { atomicAdd(to, 1U); }
+KERNEL_FN void atomic_put_real(real *to, real value) { *to = value; }
+
+/* Of the threads that happen to run in step with this one. No result may rest on it. */
+KERNEL_FN int any_in_warp(int holds) { return __any_sync(__activemask(), holds); }
+
+/* In a crowd, one lane counts for its whole warp. */
+KERNEL_FN void atomic_add_one(u32 *to) {
+    u32 count = 1;
+#if __CUDA_ARCH__ >= 800
+    int together;
+    u32 lanes = __match_all_sync(__activemask(), (u64)to, &together);
+    if (together && threadIdx.x % 32 != __ffs(lanes) - 1) return;
+    if (together) count = __popc(lanes);
+#endif
+    atomicAdd(to, count);
+}
 
 /* In a crowd nearly all find the word high enough, and only read it. */
 KERNEL_FN void atomic_max_u32(u32 *to, u32 value) {
@@ -43,16 +57,18 @@ KERNEL_FN void atomic_add_together(u64 *to, i64 value) {
 KERNEL_FN u64 atomic_add(u64 *to, u64 value) {
     return __atomic_fetch_add(to, value, __ATOMIC_RELAXED);
 }
-KERNEL_FN u64 atomic_swap(u64 *to, u64 value) {
-    return __atomic_exchange_n(to, value, __ATOMIC_RELAXED);
-}
 KERNEL_FN void atomic_add_together(u64 *to, i64 value) { atomic_add(to, (u64)value); }
 KERNEL_FN void atomic_add_one(u32 *to) { __atomic_fetch_add(to, 1, __ATOMIC_RELAXED); }
 KERNEL_FN void atomic_max(u64 *to, u64 value) { ATOMIC_RAISE(u64, to, value); }
 KERNEL_FN void atomic_put_u32(u32 *to, u32 value) { __atomic_store_n(to, value, __ATOMIC_RELAXED); }
+KERNEL_FN void atomic_put_real(real *to, real value) {
+    __atomic_store(to, &value, __ATOMIC_RELAXED);
+}
 KERNEL_FN void atomic_max_u32(u32 *to, u32 value) { ATOMIC_RAISE(u32, to, value); }
 KERNEL_FN u64 atomic_peek(const u64 *from) { return __atomic_load_n(from, __ATOMIC_RELAXED); }
 
 /* NOLINTEND(readability-non-const-parameter) */
+
+KERNEL_FN int any_in_warp(int holds) { return holds; }
 
 #endif

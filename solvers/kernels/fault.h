@@ -29,8 +29,10 @@ KERNEL_FN void fault_report(const Occasion *occasion, int failed, Index index) {
 KERNEL_FN u64 fault_serial(u64 fault) { return ~fault >> (FAULT_CHECK_BITS + FAULT_INDEX_BITS); }
 
 /* Whether an earlier launch has failed. Where a step may have to be taken again, a GPU does nothing
-   from then on, so that the state stays as it was. */
+   from then on, so that the state stays as it was. What the launch at hand records makes no
+   difference, so a cached word will do; all threads peeking at one would take longer than many
+   stages. */
 KERNEL_FN int fault_came_before(const Occasion *occasion) {
-    u64 fault = atomic_peek(occasion->fault);
+    u64 fault = *occasion->fault;
     return fault && fault_serial(fault) < occasion->serial;
 }

@@ -61,7 +61,25 @@ typedef struct {
     double value;
 } Gather;
 
-enum { WALK_START = -2, WALK_END = -1 };
+/* In place of another's slot. At WALK_PASS the walk goes on, but has nobody to stop at. */
+enum { WALK_START = -3, WALK_END = -2, WALK_PASS = -1 };
+
+/* Some of 32 places in an index: bit k is for first + k. */
+typedef struct {
+    Index first;
+    u32 bits;
+} Find;
+
+enum { FINDS = 32 };
+
+/* How far an agent has come through those around it; see agents/kernels/near.h. */
+typedef struct {
+    int bin[3];       /* the next to open, counted from the first in reach */
+    Index place, end; /* what is left to sift of the last that were opened */
+    int sifted_all;
+    u32 found, taken; /* the ends of the queue, which is a ring of FINDS */
+    Find at_hand;
+} Search;
 
 typedef struct Item {
     const Shape *shape;
@@ -75,7 +93,8 @@ typedef struct Item {
     u64 *peaks;
 
     i64 other; /* on a walk: the neighbour's slot, or the child's number */
-    int bin, bins[3], first_bin[3];
+    Search search;
+    Find *finds;
     Gather *gathers;
     double trip[3]; /* where the last path ended, and what it met; see agents/kernels/motion.h */
     int met[4];
@@ -214,7 +233,9 @@ KERNEL_FN int item_enter(Item *at, const Occasion *occasion, int over_cells, Ind
 
 KERNEL_FN void item_start_walk(Item *at, int gathers) {
     const Gather empty = {{0, 0, 0, 0}, 0, 0};
+    const Search start = {{0, 0, 0}, 0, 0, 0, 0, 0, {0, 0}};
     at->other = WALK_START;
+    at->search = start;
     UNROLL
     for (int k = 0; k < gathers; k++) at->gathers[k] = empty;
 }

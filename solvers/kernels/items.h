@@ -9,9 +9,11 @@ KERNEL_FN int do_items(const Args *args, i64 first, i64 end, i64 stride) {
     i64 sums[SUMS + 1];
     u64 peaks[PEAKS + 1];
     Gather gathers[GATHERS + 1];
+    Find finds[WALKS ? FINDS : 1];
     Item at = {0};
     int failed = 0;
     at.gathers = gathers;
+    at.finds = finds;
     at.sums = sums;
     at.peaks = peaks;
     item_start(&at, &shape, &args->occasion);
@@ -19,7 +21,8 @@ KERNEL_FN int do_items(const Args *args, i64 first, i64 end, i64 stride) {
     for (i64 index = first; index < end; index += stride) {
         if (!item_enter(&at, &args->occasion, OVER_CELLS, (Index)index)) continue;
         item_start_walk(&at, GATHERS);
-        while (WALKS && (stage_next(args, &at), at.other != WALK_END)) stage_each(args, &at);
+        while (WALKS && (stage_next(args, &at), at.other != WALK_END))
+            if (at.other != WALK_PASS) stage_each(args, &at);
         stage_main(args, &at);
         fault_report(&args->occasion, at.failed, at.index);
         failed |= at.failed != NO_CHECK;
