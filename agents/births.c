@@ -251,10 +251,6 @@ static void plan_count(World *world, const Actor *actor) {
     if (!plan_ok(plan)) return;
     Node counters = nursery->counters->now;
     plan_clear(plan, world->step, nursery->counters);
-    Node is_free = GRAPH(graph, id_less, column_read(world, kind->domain.ids, slot), zero);
-    Node slot_in_list = GRAPH(graph, counter_draw, counters, world_number(world, FREE), is_free);
-    stage_add(plan, plan_stage(plan, world->step, "list free slots", &kind->slots),
-              column_store(world, nursery->free_slots, slot_in_list, own_slot(world)));
     for (const Litter *litter = nursery->litters; litter; litter = litter->next) {
         Stage *stage = plan_walk(world, litter);
         if (!stage) return;
@@ -266,6 +262,10 @@ static void plan_count(World *world, const Actor *actor) {
                         GRAPH(graph, gathered_count, zero)));
         if (litter->memory) litter->memory->stage = stage;
     }
+    Node is_free = GRAPH(graph, id_less, column_read(world, kind->domain.ids, slot), zero);
+    stage_add(plan, plan_stage(plan, world->step, "list free slots", &kind->slots),
+              GRAPH(graph, list_slot, nursery->free_slots->now, counters, world_number(world, FREE),
+                    is_free, counter(world, nursery, BIRTHS)));
     Stage *gate = NULL;
     if (kind->capacity) {
         stage_add(plan, plan_stage(plan, world->step, "count survivors", &kind->domain),

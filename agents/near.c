@@ -121,11 +121,10 @@ static bool plan_index(World *world, Routine *routine, BinIndex *index) {
     Node place = binning_fill(&index->binning, world,
                               graph_make(graph, &op_bin_holding, COUNT_OF(arguments), arguments),
                               world_number(world, 1));
-    Stage *stage = index->binning.stages[BIN_PLACING];
-    stage_add(
-        plan, stage,
-        column_store(world, index->marks, place, graph_make(graph, &op_mark_of, 3, position)));
-    stage_add(plan, stage, column_store(world, index->slots, place, own_slot(world)));
+    if (!plan_ok(plan)) return false;
+    stage_add(plan, index->binning.stages[BIN_PLACING],
+              GRAPH(graph, index_agent, index->marks->now, index->slots->now, place, position[0],
+                    position[1], position[2]));
     return plan_ok(plan);
 }
 

@@ -21,8 +21,8 @@ typedef struct {
     i64 count;
 } Pile;
 
-KERNEL_FN Pile pile_at(void *scales, void *words, double count, double index) {
-    Pile pile = {(u32 *)scales + (i64)index, (u64 *)words + (i64)index, (i64)count};
+KERNEL_FN Pile pile_at(void *scales, void *words, i64 count, i64 index) {
+    Pile pile = {(u32 *)scales + index, (u64 *)words + index, count};
     return pile;
 }
 
@@ -79,7 +79,7 @@ KERNEL_FN i32 load_count(const void *counts, i64 index) {
 }
 
 /* A GPU is several times as slow if it stores to a place whose load is still on its way. */
-KERNEL_FN void deposit_forget(u32 *count, double was) {
+KERNEL_FN void deposit_forget(u32 *count, i32 was) {
     if (!ON_GPU || was != 0) *count = 0;
 }
 

@@ -11,13 +11,13 @@
 
 typedef struct {
     const u64 *words, *marks;
-    const double *slots;
+    const i64 *slots;
     int bins[3];
 } Bins;
 
 KERNEL_FN Bins bins_of(const void *words, const void *marks, const void *slots, int x, int y,
                        int z) {
-    Bins bins = {(const u64 *)words, (const u64 *)marks, (const double *)slots, {x, y, z}};
+    Bins bins = {(const u64 *)words, (const u64 *)marks, (const i64 *)slots, {x, y, z}};
     return bins;
 }
 
@@ -88,9 +88,15 @@ KERNEL_FN u64 mark_of(const Shape *shape, double x, double y, double z) {
     return mark << (64 - 3 * MARK_BITS);
 }
 
+KERNEL_FN void index_agent(const Item *at, void *marks, void *slots, i64 place, double x, double y,
+                           double z) {
+    ((u64 *)marks)[place] = mark_of(at->shape, x, y, z);
+    ((i64 *)slots)[place] = at->index;
+}
+
 /* What lies within reach of a place: the bins, and a test that all marks there pass. */
 typedef struct {
-    int first[3], bins[3];
+    int first[3], bins[3], bounded[3];
     u64 mark;
     float weight[3], limit;
 } Reach;
@@ -105,6 +111,7 @@ KERNEL_FN Reach reach_around(const Shape *shape, const int *bins, const double *
         int wraps = shape->periodic[axis] && reach[axis] > 0;
         int first = bin_along(shape, axis, bins[axis], place[axis] - reach[axis], wraps);
         int last = bin_along(shape, axis, bins[axis], place[axis] + reach[axis], wraps);
+        it.bounded[axis] = reach[axis] > 0;
         it.first[axis] = first + bins[axis];
         it.bins[axis] = least_int(last - first + 1, bins[axis]); /* each bin once */
         double tick = reach[axis] > 0 ? 1 / reach[axis] * (1 / ticks_in_a_cell(shape, axis)) : 0;
@@ -115,15 +122,16 @@ KERNEL_FN Reach reach_around(const Shape *shape, const int *bins, const double *
     return it;
 }
 
-KERNEL_FN u32 may_be_in_reach(const Reach *reach, u64 mark) {
-    float square = 0;
+/* Negative if the mark may be in reach. The limit allows for any rounding. */
+KERNEL_FN float excess_of(const Reach *reach, u64 mark) {
+    float excess = -reach->limit;
     UNROLL
     for (int axis = 0; axis < 3; axis++) {
         i32 way = (i32)((mark - reach->mark) << axis * MARK_BITS >> 32);
         float share = (float)way * reach->weight[axis];
-        square = axis ? square + share * share : share * share;
+        if (reach->bounded[axis]) excess = rough_multiply_add(share, share, excess);
     }
-    return square <= reach->limit;
+    return excess;
 }
 
 /* Opens as many of the next bins along x as follow one another in the index. */
@@ -154,12 +162,11 @@ KERNEL_FN void sift(Item *at, const Bins *bins, const double *place, const doubl
         if (search->place == search->end) open_bins(search, at->shape, bins, &reach);
         int count = (int)(search->end - search->place < 32 ? search->end - search->place : 32);
         Find find = {search->place, 0};
-        for (int first = 0; first < count; first += GROUP) {
-            u32 bits = 0;
+        for (int first = (count - 1) & -GROUP; first >= 0; first -= GROUP) {
+            const u64 *marks = bins->marks + find.first + first;
             UNROLL
-            for (int k = 0; k < GROUP; k++)
-                bits |= may_be_in_reach(&reach, (bins->marks + find.first + first)[k]) << k;
-            find.bits |= bits << first;
+            for (int k = GROUP - 1; k >= 0; k--)
+                find.bits = find.bits << 1 | bits_f32(excess_of(&reach, marks[k])) >> 31;
         }
         find.bits &= (u32)(((u64)1 << count) - 1);
         if (find.bits) at->finds[search->found++ % FINDS] = find;
@@ -168,32 +175,39 @@ KERNEL_FN void sift(Item *at, const Bins *bins, const double *place, const doubl
     }
 }
 
-/* Moves on to the next agent within reach, which is in cells along each axis and 0 on one that the
-   grid lacks. With no reach at all, the bins are the cells, and it takes those in its own.
-   `self` is the slot to pass over, or -1. */
-KERNEL_FN void near_next(Item *at, Bins bins, const void *xs, const void *ys, const void *zs,
-                         double x, double y, double z, double reach_x, double reach_y,
-                         double reach_z, double self, int walks) {
-    const void *columns[3] = {xs, ys, zs};
-    const double place[3] = {x, y, z}, reach[3] = {reach_x, reach_y, reach_z};
+/* The next slot that has passed the sifting; -1 after the last. */
+KERNEL_FN Index take_found(Item *at, const Bins *bins, const double *place, const double *reach) {
     Search *search = &at->search;
-    at->other = WALK_END;
-    if (!walks) return;
     if (any_in_warp(!search->sifted_all && !search->at_hand.bits && search->found == search->taken))
-        sift(at, &bins, place, reach);
+        sift(at, bins, place, reach);
     if (!search->at_hand.bits) {
-        if (search->found == search->taken) return;
+        if (search->found == search->taken) return -1;
         search->at_hand = at->finds[search->taken++ % FINDS];
     }
-    double slot = bins.slots[search->at_hand.first + lowest_bit(search->at_hand.bits)], square = 0;
-    search->at_hand.bits &= search->at_hand.bits - 1;
+    int bit = highest_bit(search->at_hand.bits);
+    search->at_hand.bits ^= 1U << bit;
+    return (Index)bins->slots[search->at_hand.first + bit];
+}
+
+/* Moves on to the next agent within reach, which is in cells along each axis and 0 on one that the
+   grid lacks. With no reach at all, the bins are the cells, and it takes those in its own.
+   `self` is the slot to pass over, or -1. It reads a position even at the end, so that what happens
+   at a stop need not read it again. */
+KERNEL_FN void near_next(Item *at, Bins bins, const void *xs, const void *ys, const void *zs,
+                         double x, double y, double z, double reach_x, double reach_y,
+                         double reach_z, i64 self, int walks) {
+    const void *columns[3] = {xs, ys, zs};
+    const double place[3] = {x, y, z}, reach[3] = {reach_x, reach_y, reach_z};
+    const Index slot = walks ? take_found(at, &bins, place, reach) : -1;
+    double square = 0;
+    at->other = slot < 0 ? 0 : slot;
     UNROLL
     for (int axis = 0; axis < 3; axis++) {
         if (!(reach[axis] > 0)) continue;
         double share =
-            apart_along(at->shape, axis, place[axis], ((const double *)columns[axis])[(i64)slot]) *
+            apart_along(at->shape, axis, place[axis], ((const double *)columns[axis])[at->other]) *
             (1 / reach[axis]);
         square += share * share;
     }
-    at->other = square <= 1 && slot != self ? (i64)slot : (i64)WALK_PASS;
+    at->walk = slot < 0 ? WALK_END : (square <= 1) & (slot != self) ? WALK_STOP : WALK_PASS;
 }

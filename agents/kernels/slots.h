@@ -7,12 +7,12 @@
 
 /* An agent whose check failed keeps its columns, so that the host can say which it was. A negative
    slot is none. */
-KERNEL_FN void slot_store(const Item *at, void *column, double slot, real value) {
-    if (at->failed == NO_CHECK && slot >= 0) ((real *)column)[(i64)slot] = value;
+KERNEL_FN void slot_store(const Item *at, void *column, i64 slot, real value) {
+    if (at->failed == NO_CHECK && slot >= 0) ((real *)column)[slot] = value;
 }
 
-KERNEL_FN void slot_store_wide(const Item *at, void *column, double slot, double value) {
-    if (at->failed == NO_CHECK && slot >= 0) ((double *)column)[(i64)slot] = value;
+KERNEL_FN void slot_store_wide(const Item *at, void *column, i64 slot, double value) {
+    if (at->failed == NO_CHECK && slot >= 0) ((double *)column)[slot] = value;
 }
 
 KERNEL_FN void agent_retire(const Item *at, void *ids, int gone) {
@@ -29,14 +29,15 @@ KERNEL_FN double child_id(const Item *at, double kind, double parent, double num
 
 /* Goes through first, first + stride, ... below `count`. */
 KERNEL_FN void count_next(Item *at, double first, double stride, double count) {
-    double next = at->other == WALK_START ? first : (double)at->other + stride;
-    at->other = next < count ? (i64)next : (i64)WALK_END;
+    double next = at->walk == WALK_START ? first : (double)at->other + stride;
+    at->walk = next < count ? WALK_STOP : WALK_END;
+    at->other = (i64)next;
 }
 
 /* A rank is a whole number from 1, and the highest claim wins. Rank 0 claims nothing. */
-KERNEL_FN void claim(void *claims, double index, double rank) {
-    if (rank > 0 && atomic_peek((u64 *)claims + (i64)index) < (u64)rank)
-        atomic_max((u64 *)claims + (i64)index, (u64)rank);
+KERNEL_FN void claim(void *claims, i64 index, double rank) {
+    if (rank > 0 && atomic_peek((u64 *)claims + index) < (u64)rank)
+        atomic_max((u64 *)claims + index, (u64)rank);
 }
 
 KERNEL_FN void counter_add(void *counters, int which, double amount) {
@@ -44,6 +45,12 @@ KERNEL_FN void counter_add(void *counters, int which, double amount) {
 }
 
 /* Each caller gets another number, from 0, in no fixed order; -1 unless it wants one. */
-KERNEL_FN double counter_draw(void *counters, int which, int wants) {
-    return wants ? (double)atomic_add((u64 *)counters + which, 1) : -1;
+KERNEL_FN i64 counter_draw(void *counters, int which, int wants) {
+    return wants ? (i64)atomic_add((u64 *)counters + which, 1) : -1;
+}
+
+/* Adds the slot at hand to a list, unless that is long enough already. */
+KERNEL_FN void list_slot(const Item *at, void *list, u64 *length, int wanted, i64 enough) {
+    if (wanted && atomic_peek(length) < (u64)enough)
+        ((double *)list)[atomic_add(length, 1)] = (double)at->index;
 }

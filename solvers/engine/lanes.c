@@ -39,7 +39,7 @@ static int mark_values(Splitter *it, const Program *program) {
 static Node read_from_lane(Splitter *it, Node value) {
     Graph *graph = it->graph;
     if (it->reads[value]) return it->reads[value];
-    bool wide = graph_node(graph, value)->op->result == OP_GIVES_double;
+    bool wide = graph_node(graph, value)->op->result != OP_GIVES_real;
     Node slot = graph_constant(graph, it->staging->count++);
     Node store =
         wide ? GRAPH(graph, store_lane_wide, slot, value) : GRAPH(graph, store_lane, slot, value);

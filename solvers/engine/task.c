@@ -153,8 +153,8 @@ void task_interpret(const void *arguments, int64_t block, void *scratch) {
         if (!item_enter(&at, &it->occasion, stage->domain->cells, index)) continue;
         item_start_walk(&at, stage->gathers);
         while (stage->next.count &&
-               (program_run(&parts[NEXT], precision, &at, values[NEXT]), at.other != WALK_END))
-            if (at.other != WALK_PASS) program_run(&parts[EACH], precision, &at, values[EACH]);
+               (program_run(&parts[NEXT], precision, &at, values[NEXT]), at.walk != WALK_END))
+            if (at.walk == WALK_STOP) program_run(&parts[EACH], precision, &at, values[EACH]);
         program_run(&parts[MAIN], precision, &at, values[MAIN]);
         fault_report(&it->occasion, at.failed, at.index);
     }

@@ -9,7 +9,10 @@
 
        R(k)  argument k in the run's precision      I(k)  as an int
        D(k)  in double                              P(k)  as a pointer
-       at    the cell or agent at hand              GUESS a slot of its own (see Pace in item.h) */
+       N(k)  as an index of 64 bits                 GUESS a slot of its own (see Pace in item.h)
+       at    the cell or agent at hand
+
+   An i64 is a result that a double holds exactly. It only spares a kernel the conversions. */
 #pragma once
 
 #include <stdbool.h>
@@ -38,7 +41,7 @@ enum {
    in a free slot. */
 enum { IN_LANES = 64 };
 
-typedef enum { OP_GIVES_real, OP_GIVES_double, OP_GIVES_void } OpResult;
+typedef enum { OP_GIVES_real, OP_GIVES_double, OP_GIVES_i64, OP_GIVES_void } OpResult;
 
 /* Argument k is values[slots[k]]. */
 typedef double OpFunction(Item *at, const Value *values, const int *slots);

@@ -8,11 +8,13 @@
 #define R(k) ((real)values[slots[k]].number)
 #define D(k) (values[slots[k]].number)
 #define I(k) ((int)values[slots[k]].number)
+#define N(k) ((i64)values[slots[k]].number)
 #define P(k) (values[slots[k]].pointer)
 #define GUESS 0
 
 #define OP_RETURN_real(...) return (real)(__VA_ARGS__)
 #define OP_RETURN_double(...) return (double)(__VA_ARGS__)
+#define OP_RETURN_i64 OP_RETURN_double
 #define OP_RETURN_void(...) return (__VA_ARGS__), 0
 
 #define OP_FUNCTION(function, result, ...)                                                         \

@@ -31,7 +31,7 @@ float narrow(double number) {
 
 /* If text starts with R(k) or the like: its length, with k in *index. Else 0. */
 static size_t placeholder(const char *text, int *index) {
-    if (!strchr("RDIP", text[0]) || text[1] != '(' || text[2] < '0' || text[2] > '9') return 0;
+    if (!strchr("RDINP", text[0]) || text[1] != '(' || text[2] < '0' || text[2] > '9') return 0;
     char *end = NULL;
     *index = (int)strtol(text + 2, &end, 10);
     return (size_t)(end + 1 - text);
@@ -46,9 +46,14 @@ char op_argument_type(const Op *op, int k) {
 
 bool op_guesses(const Op *op) { return strstr(op->text, GUESS) != NULL; }
 
+static const char *name_of_type(char type) {
+    return type == 'R' ? "real" : type == 'D' ? "double" : type == 'N' ? "i64" : "int";
+}
+
 /* As bits, which no locale or compiler can read in another way. */
 static void print_constant(const Printer *printer, double number, char type) {
     if (type == 'I') fprintf(printer->out, "(%d)", (int)number);
+    else if (type == 'N') fprintf(printer->out, "(%lldLL)", (long long)number);
     else if (type == 'R' && printer->precision == PRECISION_SINGLE)
         fprintf(printer->out, "from_bits_f32(0x%xU)", bits_f32(narrow(number)));
     else fprintf(printer->out, "from_bits_f64(0x%llxULL)", bits_f64(number));
@@ -60,7 +65,8 @@ static bool print_input(const Printer *printer, Node node, char type) {
     NodeList *inputs = &printer->needs->inputs[input];
     size_t slot = 0;
     while (slot < inputs->count && inputs->at[slot] != node) slot++;
-    fprintf(printer->out, "%sargs->%s[%zu]", type == 'I' ? "(int)" : "", MEMBERS[input], slot);
+    if (type == 'I' || type == 'N') fprintf(printer->out, "(%s)", name_of_type(type));
+    fprintf(printer->out, "args->%s[%zu]", MEMBERS[input], slot);
     return slot < inputs->count || LIST_PUSH(*inputs, node);
 }
 
@@ -71,8 +77,8 @@ static bool print_argument(const Printer *printer, Node node, char type) {
         return true;
     }
     if (graph_is_uniform(graph, node)) return print_input(printer, node, type);
-    const char *cast = type == 'R' ? "real" : type == 'D' ? "double" : "int";
-    fprintf(printer->out, "(%s)v%d", cast, program_slot(printer->program, graph, node));
+    fprintf(printer->out, "(%s)v%d", name_of_type(type),
+            program_slot(printer->program, graph, node));
     return true;
 }
 
@@ -83,12 +89,12 @@ static bool need_header(Needs *needs, const char *header) {
 }
 
 static bool print_statement(const Printer *printer, size_t slot) {
+    static const char *const RESULTS[] = {"real", "double", "i64"};
     Node node = printer->program->nodes.at[slot];
     const Op *op = graph_node(printer->graph, node)->op;
     fputs("    ", printer->out);
     if (op->result != OP_GIVES_void)
-        fprintf(printer->out, "const %s v%zu = ", op->result == OP_GIVES_real ? "real" : "double",
-                slot);
+        fprintf(printer->out, "const %s v%zu = ", RESULTS[op->result], slot);
     for (const char *text = op->text; *text;) {
         int index = 0;
         size_t length = placeholder(text, &index);

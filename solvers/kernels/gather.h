@@ -7,23 +7,29 @@
 
 enum { GATHER_WORDS = REAL_BITS == 32 ? 3 : 4 };
 
-/* Terms are cut at fixed powers of 2^32, and the highest few pieces are kept. What is dropped does
-   not depend on when the largest term came (Demmel and Nguyen 2015). */
-KERNEL_FN void gather_sum(Gather *gather, real term) {
-    if (!REAL(finite)(term)) gather->value += term; /* infinities and NaN add up in any order */
-    if (!REAL(finite)(term) || term == 0) return;
-    Parts parts = parts_of(term);
-    int top = (parts.exponent + MANTISSA_BITS - 1) / 32;
+KERNEL_FN void gather_rise(Gather *gather, int top) {
     for (int rise = least_int(top - gather->top, GATHER_WORDS); rise > 0; rise--) {
         UNROLL
         for (int k = GATHER_WORDS - 1; k >= 0; k--) gather->words[k] = k ? gather->words[k - 1] : 0;
     }
-    gather->top = greatest_int(gather->top, top);
-    UNROLL
-    for (int k = 0; k < GATHER_WORDS; k++) {
-        i64 piece = word_of(parts.mantissa, 32 * (gather->top - k) - parts.exponent);
-        gather->words[k] += parts.negative ? -piece : piece;
+    gather->top = top;
+}
+
+/* Terms are cut at fixed powers of 2^32, and the highest few pieces are kept. What is dropped does
+   not depend on when the largest term came (Demmel and Nguyen 2015). */
+KERNEL_FN void gather_sum(Gather *gather, real term) {
+    Parts parts = normal_parts_of(term);
+    int top = (parts.exponent + MANTISSA_BITS - 1) / 32;
+    if (!is_normal(parts) || top > gather->top) {       /* one branch for all that is rare */
+        if (!REAL(finite)(term)) gather->value += term; /* infinities and NaN add up in any order */
+        if (!REAL(finite)(term) || term == 0) return;
+        if (top > gather->top) gather_rise(gather, top);
+        parts = parts_of(term);
     }
+    const i64 sign = parts.negative ? -1 : 1;
+    UNROLL
+    for (int k = 0; k < GATHER_WORDS; k++)
+        gather->words[k] += sign * word_of(parts.mantissa, 32 * (gather->top - k) - parts.exponent);
 }
 
 KERNEL_FN double gathered_sum(const Gather *gather) {

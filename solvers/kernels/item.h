@@ -61,8 +61,8 @@ typedef struct {
     double value;
 } Gather;
 
-/* In place of another's slot. At WALK_PASS the walk goes on, but has nobody to stop at. */
-enum { WALK_START = -3, WALK_END = -2, WALK_PASS = -1 };
+/* At WALK_PASS a walk goes on, but has nobody to stop at. */
+typedef enum { WALK_START, WALK_STOP, WALK_PASS, WALK_END } WalkState;
 
 /* Some of 32 places in an index: bit k is for first + k. */
 typedef struct {
@@ -92,6 +92,7 @@ typedef struct Item {
     i64 *sums; /* this thread's tallies */
     u64 *peaks;
 
+    WalkState walk;
     i64 other; /* on a walk: the neighbour's slot, or the child's number */
     Search search;
     Find *finds;
@@ -234,7 +235,7 @@ KERNEL_FN int item_enter(Item *at, const Occasion *occasion, int over_cells, Ind
 KERNEL_FN void item_start_walk(Item *at, int gathers) {
     const Gather empty = {{0, 0, 0, 0}, 0, 0};
     const Search start = {{0, 0, 0}, 0, 0, 0, 0, 0, {0, 0}};
-    at->other = WALK_START;
+    at->walk = WALK_START;
     at->search = start;
     UNROLL
     for (int k = 0; k < gathers; k++) at->gathers[k] = empty;

@@ -27,16 +27,28 @@ typedef struct {
     u64 mantissa;
 } Parts;
 
-KERNEL_FN Parts parts_of(real x) {
+/* Right only if is_normal then holds. */
+KERNEL_FN Parts normal_parts_of(real x) {
     u64 bits = REAL(bits)(x), hidden = (u64)1 << (MANTISSA_BITS - 1);
-    int exponent = (int)(bits >> (MANTISSA_BITS - 1)) & (2 * EXPONENT_BIAS + 1);
-    Parts parts = {(int)(bits >> (REAL_BITS - 1)), exponent ? exponent : 1,
-                   (bits & (hidden - 1)) | (exponent ? hidden : 0)};
+    Parts parts = {(int)(bits >> (REAL_BITS - 1)),
+                   (int)(bits >> (MANTISSA_BITS - 1)) & (2 * EXPONENT_BIAS + 1),
+                   (bits & (hidden - 1)) | hidden};
+    return parts;
+}
+
+KERNEL_FN int is_normal(Parts parts) { return (u32)(parts.exponent - 1) < 2 * EXPONENT_BIAS; }
+
+KERNEL_FN Parts parts_of(real x) {
+    Parts parts = normal_parts_of(x);
+    parts.mantissa ^= parts.exponent ? 0 : (u64)1 << (MANTISSA_BITS - 1);
+    parts.exponent = greatest_int(parts.exponent, 1);
     return parts;
 }
 
 /* The 32 bits of a mantissa from bit `shift` up, which may lie past either end. */
 KERNEL_FN u32 word_of(u64 mantissa, int shift) {
+    if (MANTISSA_BITS <= 32)
+        return (u32)(shift + 32) < 64 ? (u32)(mantissa << 32 >> (shift + 32)) : 0;
     return (u32)(shift >= 64 || shift <= -32 ? 0
                  : shift >= 0                ? mantissa >> shift
                                              : mantissa << -shift);

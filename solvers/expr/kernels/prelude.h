@@ -33,7 +33,9 @@ KERNEL_FN u32 bits_f32(float x) { return __float_as_uint(x); }
 KERNEL_FN u64 bits_f64(double x) { return (u64)__double_as_longlong(x); }
 KERNEL_FN float from_bits_f32(u32 bits) { return __uint_as_float(bits); }
 KERNEL_FN double from_bits_f64(u64 bits) { return __longlong_as_double((i64)bits); }
-KERNEL_FN int lowest_bit(u32 bits) { return __ffs((int)bits) - 1; }
+KERNEL_FN int highest_bit(u32 bits) { return 31 - __clz((int)bits); }
+/* Rounded once or twice, as the machine likes: no result may rest on it. */
+KERNEL_FN float rough_multiply_add(float a, float b, float c) { return fmaf(a, b, c); }
 #define PRIMITIVE(name) name
 
 #else
@@ -56,7 +58,8 @@ KERNEL_FN u32 bits_f32(float x) { return (Pun32){.value = x}.bits; }
 KERNEL_FN u64 bits_f64(double x) { return (Pun64){.value = x}.bits; }
 KERNEL_FN float from_bits_f32(u32 bits) { return (Pun32){.bits = bits}.value; }
 KERNEL_FN double from_bits_f64(u64 bits) { return (Pun64){.bits = bits}.value; }
-KERNEL_FN int lowest_bit(u32 bits) { return __builtin_ctz(bits); }
+KERNEL_FN int highest_bit(u32 bits) { return 31 - __builtin_clz(bits); }
+KERNEL_FN float rough_multiply_add(float a, float b, float c) { return a * b + c; }
 #define PRIMITIVE(name) __builtin_##name
 
 #endif
