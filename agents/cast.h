@@ -32,7 +32,7 @@ bool takes_plan(Cast *cast);
 bool catches_plan(Cast *cast);
 
 /* Lowers the spawn keys, so that the sums over neighbours in them join the others' pass. */
-bool births_lower(Cast *cast);
+bool litters_lower(Cast *cast);
 
 /* Settles claims to cells. */
 bool births_plan_claims(Cast *cast);

@@ -1,19 +1,7 @@
-/* near.c: plans spatial indices, and gathers all the sums of one radius into one pass. */
+/* near.c: gathers all the sums of one radius into one pass. */
 #include "agents/near.h"
 
-#include "agents/bins.h"
-#include "agents/kernels/near.h"
-
 #include <math.h>
-#include <string.h>
-
-typedef struct BinIndex {
-    Kind *kind;
-    int bins[3];
-    Binning binning;
-    Array *marks, *slots;
-    struct BinIndex *next;
-} BinIndex;
 
 typedef struct Pass {
     Kind *kind, *other;
@@ -40,7 +28,6 @@ struct Crowd {
 };
 
 enum { NEAR_COUNT, NEAR_SUM, NEAR_MIN, NEAR_MAX, NEAR_BEST };
-enum { LEAST_BINS = 1 << 16 }; /* allowed, however few cells and agents there are at the start */
 
 Crowd *crowd_new(World *world, Routine *routine) {
     Crowd *crowd = POOL_NEW(world->pool, Crowd, 1);
@@ -67,111 +54,19 @@ Stage *crowd_plan_stage(View *view, const char *name) {
 
 const Routine *crowd_routine(const Crowd *crowd) { return crowd->routine; }
 
-/* About as wide as the radius, unless they would far outnumber the agents. */
-static void choose_bins(const World *world, const Kind *kind, Node radius, int bins[3]) {
-    const Grid *grid = &world->grid;
-    double most = fmax(4.0 * (double)kind->domain.count * ranks_count(world->plan.split.ranks),
-                       LEAST_BINS),
-           all = 1, counts[3] = {1, 1, 1};
-    memcpy(bins, grid->cells, 3 * sizeof *bins);
-    if (!radius) return;
-    if (kind->domain.grows) most = fmax(most, (double)shape_whole_cells(&world->plan.shape) / 4);
-    double width = fmax(graph_number(world->graph, radius), 1e-300);
-    do {
-        all = 1;
-        for (int axis = 0; axis < grid->axes; axis++)
-            all *= counts[axis] = fmax(1, floor(grid->size[axis] / width));
-        width *= 1.25;
-    } while (all > fmin(most, 1 << 29));
-    for (int axis = 0; axis < 3; axis++) bins[axis] = (int)counts[axis];
-}
-
-/* NULL without memory. */
-static const Domain *with_ghosts(World *world, Kind *kind) {
-    Domain *own = &kind->domain;
-    if (!own->ghosts.all && (own->ghosts.all = POOL_NEW(world->pool, Domain, 1)))
-        *own->ghosts.all = (Domain){.kind = own->kind, own->ids, .like = own};
-    return own->ghosts.all;
-}
-
-/* `reach` is in cells along the split axis. */
-static void deepen_ghosts(World *world, Kind *kind, Node reach) {
-    double depth = fmin(floor(graph_number(world->graph, reach)) + 1,
-                        world->grid.cells[world->plan.split.axis]);
-    kind->domain.ghosts.depth = greatest_int(kind->domain.ghosts.depth, (int)depth);
-}
-
-static bool plan_index(World *world, Routine *routine, BinIndex *index) {
-    Plan *plan = &world->plan;
-    Graph *graph = world->graph;
-    Kind *kind = index->kind;
-    const View *view = view_new(world, kind, MOMENT_BETWEEN, 0, NULL);
-    const Domain *all = plan->split.ranks ? with_ghosts(world, kind) : &kind->domain;
-    int64_t kept = 1;
-    Node arguments[6], *position = arguments + 3;
-    for (int axis = 0; view && axis < 3; axis++) {
-        kept *= bins_kept(&plan->shape, axis, index->bins[axis]);
-        arguments[axis] = world_number(world, index->bins[axis]);
-        position[axis] = view->site.position[axis];
-    }
-    if (!view || !all || !binning_plan(&index->binning, world, routine, "index", kept, all, all))
-        return false;
-    index->marks = column_scratch(world, kind, true);
-    index->slots = column_scratch(world, kind, true);
-    Node place = binning_fill(&index->binning, world,
-                              graph_make(graph, &op_bin_holding, COUNT_OF(arguments), arguments),
-                              world_number(world, 1));
-    if (!plan_ok(plan)) return false;
-    stage_add(plan, index->binning.stages[BIN_PLACING],
-              GRAPH(graph, index_agent, index->marks->now, index->slots->now, place, position[0],
-                    position[1], position[2]));
-    return plan_ok(plan);
-}
-
-static const BinIndex *find_index(World *world, Crowd *crowd, Kind *kind, Node radius) {
-    BinIndex wanted = {kind, .next = crowd->indices}, *index = crowd->indices;
-    choose_bins(world, kind, radius, wanted.bins);
-    while (index &&
-           (index->kind != kind || memcmp(index->bins, wanted.bins, sizeof wanted.bins) != 0))
-        index = index->next;
-    if (index || !(index = POOL_NEW(world->pool, BinIndex, 1))) return index;
-    *index = wanted;
-    return plan_index(world, crowd->routine, index) ? crowd->indices = index : NULL;
-}
-
-void near_plan_index(View *view, Kind *other, Node radius) {
-    find_index(world_of(&view->scope), view->crowd, other, radius);
+const BinIndex *near_plan_index(View *view, Kind *other, Node radius) {
+    Crowd *crowd = view->crowd;
+    return index_find(&crowd->indices, world_of(&view->scope), crowd->routine, other, radius);
 }
 
 Stage *near_plan_walk(View *view, Routine *routine, Kind *other, Node radius, Node walks) {
     World *world = world_of(&view->scope);
-    Graph *graph = world->graph;
-    const BinIndex *index =
-        plan_ok(&world->plan) ? find_index(world, view->crowd, other, radius) : NULL;
+    const BinIndex *index = near_plan_index(view, other, radius);
     if (!index) return NULL;
-    /* The radius counts as inside, to within the rounding of a place. */
-    double stretch = 1 + (world->plan.precision == PRECISION_SINGLE ? 2e-7 : 1e-14);
-    Node arguments[17] = {index->binning.words->now, index->marks->now, index->slots->now};
-    Node *reach = arguments + 12;
-    for (int axis = 0; axis < 3; axis++) {
-        arguments[3 + axis] = world_number(world, index->bins[axis]);
-        arguments[6 + axis] = view->origin->site.position[axis];
-        arguments[9 + axis] = other->domain.position[axis < world->grid.axes ? axis : 0]->now;
-        reach[axis] =
-            radius && axis < world->grid.axes
-                ? graph_add(graph, graph_scale(graph, radius, stretch / world->grid.spacing[axis]),
-                            world_number(world, 1e-12))
-                : world_number(world, 0);
-    }
-    if (world->plan.split.ranks && radius)
-        deepen_ghosts(world, other, reach[world->plan.split.axis]);
-    arguments[15] = other == view->kind ? own_slot(world) : world_number(world, -1);
-    arguments[16] = walks;
     const char *name = pool_format(world->pool, "%s meets %s", view->kind->name, other->name);
     Stage *stage = plan_stage(&world->plan, routine ? routine : view->crowd->routine, name,
                               &view->kind->domain);
-    stage_walk(&world->plan, stage,
-               graph_make(graph, &op_near_next, COUNT_OF(arguments), arguments));
+    stage_walk(&world->plan, stage, index_next(index, view, radius, walks));
     return stage;
 }
 

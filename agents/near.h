@@ -1,7 +1,7 @@
 /* near.h: walks over an agent's neighbours, and near_sum() and its like. */
 #pragma once
 
-#include "agents/view.h"
+#include "agents/index.h"
 
 /* The indices and walks of one routine. It lives in the pool. */
 Crowd *crowd_new(World *world, Routine *routine);
@@ -19,7 +19,7 @@ const Routine *crowd_routine(const Crowd *crowd);
 Stage *near_plan_walk(View *view, Routine *routine, Kind *other, Node radius, Node walks);
 
 /* Has the index ready, for a walk in another routine. */
-void near_plan_index(View *view, Kind *other, Node radius);
+const BinIndex *near_plan_index(View *view, Kind *other, Node radius);
 
 /* A copy of a scope in which `other` is of this kind, and draws are for the pair. */
 Scope near_scope(const Scope *scope, const Kind *other);

@@ -24,8 +24,11 @@ static Node value_coordinate(Scope *scope, Symbol *symbol) {
 
 static Node way_along(Scope *scope, const Kind *kind, int axis) {
     World *world = world_of(scope);
-    Node cells = GRAPH(world->graph, apart, world_number(world, axis), site_position(scope, axis),
-                       position_along(world, kind, axis));
+    const View *view = scope->local_data;
+    Node from = site_position(scope, axis), along = world_number(world, axis);
+    Node cells = from == view->origin->site.position[axis]
+                     ? GRAPH(world->graph, way_to_other, along)
+                     : GRAPH(world->graph, apart, along, from, position_along(world, kind, axis));
     return GRAPH(world->graph, multiply, cells, world_number(world, world->grid.spacing[axis]));
 }
 

@@ -4,22 +4,20 @@
 
 #include <string.h>
 
-/* What was emitted into a field, on its way from the stage that settles to the one that reads it.
- */
+/* A value that rests on a count, and that a later stage can compute in the place of the one that
+   settles. That spares a pass over memory. */
 typedef struct {
     World *world;
     Stage *settling;
-    const Deposit *emitted;
-    const Array *gains;
-    Node value; /* that is stored there */
+    const Array *counts, *array;
+    Node value; /* that is stored in the array */
 } Handover;
 
 /* The effect of this operation on an array, or NULL. */
-static Node *find_effect(const Graph *graph, const Stage *stage, const Op *op, const Array *array) {
+static Node *find_effect(const Graph *graph, const Stage *stage, const Op *op, Node pointer) {
     for (Node *effect = stage->effects.at; effect < stage->effects.at + stage->effects.count;
          effect++)
-        if (graph_node(graph, *effect)->op == op &&
-            graph_arguments(graph, *effect)[0] == array->now)
+        if (graph_node(graph, *effect)->op == op && graph_arguments(graph, *effect)[0] == pointer)
             return effect;
     return NULL;
 }
@@ -30,42 +28,76 @@ static Node take_out(Stage *stage, Node *effect) {
     return node;
 }
 
-/* The one stage that reads the gains, if that runs just once in a step; else NULL. */
-static Stage *find_only_reader(const Handover *it) {
-    World *world = it->world;
-    Stage *reader = NULL;
-    for (size_t i = 0; i < world->plan.stages.count; i++) {
-        Stage *stage = world->plan.stages.at[i];
-        Program program;
-        if (!program_build(&program, world->graph, stage->effects.at, stage->effects.count))
-            return NULL;
-        bool reads = stage != it->settling && program_has(&program, world->graph, it->gains->now);
-        program_free(&program);
-        if (reads && reader) return NULL;
-        if (reads) reader = stage;
+typedef enum { USE_NONE, USE_OWN_CELL, USE_OTHER } Use;
+
+static Use use_by_stage(const Handover *it, const Stage *stage) {
+    Plan *plan = &it->world->plan;
+    const Node own = plan_read(plan, it->array, 0, 0);
+    Program program;
+    Use use = USE_NONE;
+    if (!program_build(&program, plan->graph, stage->effects.at, stage->effects.count))
+        return USE_OTHER;
+    for (size_t k = program.uniform_count; use != USE_OTHER && k < program.nodes.count; k++) {
+        Node node = program.nodes.at[k];
+        for (int i = 0; i < graph_node(plan->graph, node)->count; i++)
+            if (graph_arguments(plan->graph, node)[i] == it->array->now)
+                use = node == own ? USE_OWN_CELL : USE_OTHER;
     }
-    for (size_t i = 0; i < world->step->actions.count; i++)
-        if (world->step->actions.at[i].stage == reader) return reader;
-    return NULL;
+    program_free(&program);
+    return use;
+}
+
+/* What may run any number of times counts as USE_OTHER. */
+static Use use_by(const Handover *it, const Action *action) {
+    const Routine *body = action->repeat.body;
+    for (size_t i = 0; body && i < body->actions.count; i++)
+        if (use_by(it, &body->actions.at[i]) != USE_NONE) return USE_OTHER;
+    return action->stage ? use_by_stage(it, action->stage) : USE_NONE;
+}
+
+/* The next stage to use the array, if it reads only its own cell, and no later one needs the value.
+ */
+static Stage *find_heir(const Handover *it) {
+    const Routine *step = it->world->step;
+    const Action *action = step->actions.at, *end = action + step->actions.count;
+    Stage *heir = NULL;
+    while (action->stage != it->settling) action++;
+    while (++action < end) {
+        Use use = use_by(it, action);
+        if (use == USE_NONE) continue;
+        if (use == USE_OTHER || heir) return NULL;
+        heir = action->stage;
+        if (find_effect(it->world->graph, heir, &op_store, it->array->next)) return heir;
+    }
+    return it->array->scratch ? heir : NULL;
 }
 
 static Node read_directly(void *data, Node node, Node *arguments) {
     const Handover *it = data;
-    return arguments[0] == it->gains->now ? it->value
+    return arguments[0] == it->array->now ? it->value
                                           : graph_remake(it->world->graph, node, arguments);
 }
 
 /* Only a count is cheap enough to be read within a stencil. */
 static bool hand_over(void *handover, Plan *plan) {
     Handover *it = handover;
-    Node *forget = find_effect(plan->graph, it->settling, &op_deposit_forget, it->emitted->scales);
-    Stage *reader = forget ? find_only_reader(it) : NULL;
-    if (!reader) return plan_ok(plan);
-    stage_add(plan, reader, take_out(it->settling, forget));
-    Node store =
-        take_out(it->settling, find_effect(plan->graph, it->settling, &op_store, it->gains));
+    Stage *settling = it->settling;
+    Node *forget = find_effect(plan->graph, settling, &op_deposit_forget, it->counts->now);
+    Stage *heir = forget ? find_heir(it) : NULL;
+    if (!heir) return plan_ok(plan);
+    stage_add(plan, heir, take_out(settling, forget));
+    Node store = take_out(settling, find_effect(plan->graph, settling, &op_store, it->array->now));
     it->value = graph_arguments(plan->graph, store)[1];
-    return stage_rewrite(plan, reader, read_directly, it) && plan_ok(plan);
+    return stage_rewrite(plan, heir, read_directly, it) && plan_ok(plan);
+}
+
+static void store_settled(World *world, Stage *stage, const Deposit *deposit, const Array *array,
+                          Node value) {
+    Handover *handover = POOL_NEW(world->pool, Handover, 1);
+    if (!handover) return;
+    stage_store(&world->plan, stage, array->now, value);
+    *handover = (Handover){world, stage, deposit->scales, .array = array};
+    plan_offer(&world->plan, (Offer){SHORTCUT_FUSION, true, true, hand_over, handover});
 }
 
 static void settle_asks(World *world, Stage *stage, Field *field, Deposit *asks) {
@@ -74,21 +106,18 @@ static void settle_asks(World *world, Stage *stage, Field *field, Deposit *asks)
     Node asked = graph_scale(graph, deposit_collect(asks, world, stage), 1 / world->grid.volume);
     Node rest = GRAPH(graph, max, GRAPH(graph, subtract, value, asked), zero);
     rest = graph_select(graph, GRAPH(graph, less, zero, value), rest, value);
-    stage_store(&world->plan, stage, field->layer.array->now, rest);
+    store_settled(world, stage, asks, field->layer.array, rest);
     budget_book(world, stage, field, BUDGET_AGENTS, graph_subtract(graph, rest, value));
 }
 
 static void settle_emissions(World *world, Stage *stage, Field *field, Deposit *emitted) {
-    Plan *plan = &world->plan;
-    Array *gains = plan_cell_array(plan, VARIES_TIME);
-    Handover *handover = POOL_NEW(world->pool, Handover, 1);
-    if (!gains || !handover) return;
-    stage_store(
-        plan, stage, gains->now,
+    Array *gains = plan_cell_array(&world->plan, VARIES_TIME);
+    if (!gains) return;
+    gains->scratch = true;
+    store_settled(
+        world, stage, emitted, gains,
         graph_scale(world->graph, deposit_collect(emitted, world, stage), 1 / world->grid.volume));
-    field->from_agents = plan_read(plan, gains, 0, 0);
-    *handover = (Handover){world, stage, emitted, .gains = gains};
-    plan_offer(plan, (Offer){SHORTCUT_FUSION, true, true, hand_over, handover});
+    field->from_agents = plan_read(&world->plan, gains, 0, 0);
 }
 
 bool settling_plan(Cast *cast) {

@@ -1,35 +1,42 @@
-/* sort.c: orders agents by runs of cells. That also closes the gaps that the dead have left. */
+/* sort.c: orders agents by place. That also closes the gaps that the dead have left. */
 #include "agents/sort.h"
 
 #include "agents/bins.h"
+#include "solvers/engine/blocks.h"
 
 #include <math.h>
 
 enum {
     LEAST_SLOTS_ON_CPU = 1 << 12,
-    LEAST_SLOTS_ON_GPU = 1 << 17,
+    LEAST_SLOTS_ON_GPU = 1 << 18,
     LEAST_CELLS_TO_FILL = 1 << 16, /* a kind that grows on such a grid may well come to have more */
-    SLOTS_IN_A_BIN = 16
+    SLOTS_IN_A_BIN = 16,
+    AGENTS_IN_A_GPU_BLOCK = 256
 };
+
+/* A bin is 2^shift columns in a row; see column_holding. */
+typedef struct {
+    int side, shift;
+    int64_t bins;
+} Order;
 
 typedef struct {
     World *world;
     Kind *kind;
-    int64_t bin_cells;
+    Order on_cpu, on_gpu;
     Binning binning;
 } Sorter;
 
 static Node own_bin(const Sorter *it) {
     World *world = it->world;
-    Graph *graph = world->graph;
+    const Order *order = world->plan.on_gpu ? &it->on_gpu : &it->on_cpu;
     Node position[3];
     for (int axis = 0; axis < 3; axis++)
         position[axis] = axis < world->grid.axes
-                             ? GRAPH(graph, read_wide, it->kind->domain.position[axis]->now)
+                             ? GRAPH(world->graph, read_wide, it->kind->domain.position[axis]->now)
                              : world_number(world, 0);
-    return GRAPH(graph, wide_floor,
-                 GRAPH(graph, wide_multiply, cell_at(world, position),
-                       world_number(world, 1 / (double)it->bin_cells)));
+    return GRAPH(world->graph, column_holding, world_number(world, order->side), position[0],
+                 position[1], position[2], world_number(world, order->shift));
 }
 
 static Node store_next(World *world, const Array *column, Node slot, Node value) {
@@ -59,22 +66,33 @@ static bool fill_stages(void *sorter, Plan *plan) {
     return plan_ok(plan);
 }
 
-static int64_t power_of_two_over(double least) {
-    return least > 1 ? (int64_t)exp2(ceil(log2(least))) : 1;
+static Order order_in_columns(const Shape *shape, int side, double slots) {
+    const int *cells = shape->cells;
+    int64_t columns = cells[0] * parts_of_size(cells[1], side) * parts_of_size(cells[2], side);
+    int shift = (int)fmax(0, ceil(log2((double)columns * SLOTS_IN_A_BIN / slots)));
+    return (Order){side, shift, parts_of_size(columns, (int64_t)1 << shift)};
+}
+
+/* A CPU fetches ahead along a row. A GPU's block shares a cache, so its agents should stand close.
+ */
+static int side_for_gpu(const World *world, double slots) {
+    double cells = AGENTS_IN_A_GPU_BLOCK * (double)world->plan.cells.count / slots;
+    return (int)exp2(fmax(0, floor(log2(cells) / world->grid.axes) - 1));
 }
 
 static void offer_sorting(World *world, Kind *kind) {
     Plan *plan = &world->plan;
-    int64_t cells = plan->cells.count, share = plan_even_share(plan);
+    int64_t share = plan_even_share(plan);
     bool fills = kind->domain.grows && share >= LEAST_CELLS_TO_FILL;
     double slots = fmax((double)kind->domain.count, fills ? (double)share / 4 : 1);
     Sorter *it = POOL_NEW(world->pool, Sorter, 1);
     if (!it) return;
-    *it = (Sorter){world, kind,
-                   .bin_cells = power_of_two_over((double)cells * SLOTS_IN_A_BIN / slots)};
+    *it = (Sorter){world, kind, order_in_columns(&plan->shape, 1, slots),
+                   .on_gpu = order_in_columns(&plan->shape, side_for_gpu(world, slots), slots)};
     if (binning_plan(&it->binning, world, plan->sorting,
                      pool_format(world->pool, "%s: sort", kind->name),
-                     (cells + it->bin_cells - 1) / it->bin_cells, &kind->domain, &kind->slots))
+                     it->on_cpu.bins > it->on_gpu.bins ? it->on_cpu.bins : it->on_gpu.bins,
+                     &kind->domain, &kind->slots))
         plan_offer(plan, (Offer){SHORTCUT_SORTING, slots >= LEAST_SLOTS_ON_CPU,
                                  slots >= LEAST_SLOTS_ON_GPU, fill_stages, it});
 }

@@ -146,7 +146,7 @@ bool kinds_plan_step(World *world, const Kinds *kinds) {
     for (size_t i = 0; i < kinds->count; i++) cast.actors[i].kind = kinds->at[i];
     if (!for_all(&cast, lower_asks) || !takes_plan(&cast) || !catches_plan(&cast)) return false;
     crowd_close_passes(cast.crowd);
-    if (!for_all(&cast, lower_move) || !for_all(&cast, lower_free_deeds) || !births_lower(&cast) ||
+    if (!for_all(&cast, lower_move) || !for_all(&cast, lower_free_deeds) || !litters_lower(&cast) ||
         !births_plan_claims(&cast))
         return false;
     crowd_close_passes(cast.crowd);

@@ -6,6 +6,7 @@
    of runs of bins, of runs of those, and so on, by which every run finds its start on its own. */
 #pragma once
 
+#include "solvers/kernels/access.h"
 #include "solvers/kernels/atomic.h"
 
 enum { BIN_RUN = 32 };
@@ -14,8 +15,10 @@ KERNEL_FN i64 runs_of(i64 count) { return (count + BIN_RUN - 1) / BIN_RUN; }
 
 KERNEL_FN i64 words_for_runs(i64 runs) { return (BIN_RUN + 2) * (runs + 1); }
 
-/* Counts an agent in; or, once the bins are laid out, gives it its place. */
-KERNEL_FN i64 bin_enter(u64 *words, i64 bin) { return (i64)atomic_add(words + 1 + bin, 1); }
+KERNEL_FN void bin_count(u64 *words, i64 bin) { atomic_add_together(words + 1 + bin, 1); }
+
+/* Once the bins are laid out. */
+KERNEL_FN i64 bin_draw(u64 *words, i64 bin) { return (i64)atomic_draw(words + 1 + bin); }
 
 /* Once all have their places. */
 KERNEL_FN i64 bin_start(const u64 *words, i64 bin) { return (i64)words[bin]; }
@@ -45,4 +48,11 @@ KERNEL_FN void bins_lay_out_run(u64 *words, i64 runs, i64 run) {
         UNROLL
         for (int k = 0; k < BIN_RUN / 2; start += held[k++]) counts[first + k] = start;
     }
+}
+
+/* A column is one cell along x, and `side` along y and z. They are numbered as cells are. */
+KERNEL_FN i64 column_holding(const Shape *shape, int side, double x, double y, double z) {
+    i64 row = (i64)(cell_holding(shape, 2, z) / side) * ((shape->cells[1] + side - 1) / side) +
+              cell_holding(shape, 1, y) / side;
+    return row * shape->cells[0] + cell_holding(shape, 0, x);
 }

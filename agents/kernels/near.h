@@ -1,23 +1,29 @@
 /* near.h: a spatial index of a kind, and the walk over the agents around a place.
 
-   Space is cut into bins, and the index lists the agents bin by bin (see bins.h): each one's slot,
-   and a mark, which is its position in 64 bits. A walk first sifts the marks of many agents, and
-   queues those that may be in reach. So a GPU's threads sift together, and then meet together.
-   Within a bin agents come in any order, so whatever a walk collects must not depend on that. */
+   Space is cut into bins, and the index lists the agents bin by bin (see bins.h): each one's slot
+   and position, and a mark, which is that position in 64 bits. A walk first sifts the marks of many
+   agents, and queues those that may be in reach. So a GPU's threads sift together, and then meet
+   together. Within a bin agents come in any order, so whatever a walk collects must not depend on
+   that. */
 #pragma once
 
 #include "agents/kernels/bins.h"
 #include "solvers/kernels/access.h"
 
+typedef struct __attribute__((aligned(16))) {
+    double place[3];
+    i64 slot;
+} Neighbour;
+
 typedef struct {
     const u64 *words, *marks;
-    const i64 *slots;
+    const Neighbour *members;
     int bins[3];
 } Bins;
 
-KERNEL_FN Bins bins_of(const void *words, const void *marks, const void *slots, int x, int y,
+KERNEL_FN Bins bins_of(const void *words, const void *marks, const void *members, int x, int y,
                        int z) {
-    Bins bins = {(const u64 *)words, (const u64 *)marks, (const i64 *)slots, {x, y, z}};
+    Bins bins = {(const u64 *)words, (const u64 *)marks, (const Neighbour *)members, {x, y, z}};
     return bins;
 }
 
@@ -88,10 +94,11 @@ KERNEL_FN u64 mark_of(const Shape *shape, double x, double y, double z) {
     return mark << (64 - 3 * MARK_BITS);
 }
 
-KERNEL_FN void index_agent(const Item *at, void *marks, void *slots, i64 place, double x, double y,
-                           double z) {
+KERNEL_FN void index_agent(const Item *at, void *marks, void *members, i64 place, double x,
+                           double y, double z) {
+    const Neighbour member = {{x, y, z}, at->index};
     ((u64 *)marks)[place] = mark_of(at->shape, x, y, z);
-    ((i64 *)slots)[place] = at->index;
+    ((Neighbour *)members)[place] = member;
 }
 
 /* What lies within reach of a place: the bins, and a test that all marks there pass. */
@@ -175,39 +182,32 @@ KERNEL_FN void sift(Item *at, const Bins *bins, const double *place, const doubl
     }
 }
 
-/* The next slot that has passed the sifting; -1 after the last. */
-KERNEL_FN Index take_found(Item *at, const Bins *bins, const double *place, const double *reach) {
+/* Moves on to the next agent within reach, which is in cells along each axis and 0 on one that the
+   grid lacks. With no reach at all, the bins are the cells, and it takes those in its own.
+   `self` is the slot to pass over, or -1. */
+KERNEL_FN void near_next(Item *at, Bins bins, double x, double y, double z, double reach_x,
+                         double reach_y, double reach_z, i64 self, int walks) {
+    const double place[3] = {x, y, z}, reach[3] = {reach_x, reach_y, reach_z};
     Search *search = &at->search;
-    if (any_in_warp(!search->sifted_all && !search->at_hand.bits && search->found == search->taken))
-        sift(at, bins, place, reach);
+    at->walk = WALK_END;
+    if (!walks) return;
+    if (any_in_warp(!search->at_hand.bits && search->found == search->taken && !search->sifted_all))
+        sift(at, &bins, place, reach);
     if (!search->at_hand.bits) {
-        if (search->found == search->taken) return -1;
+        if (search->found == search->taken) return;
         search->at_hand = at->finds[search->taken++ % FINDS];
     }
     int bit = highest_bit(search->at_hand.bits);
     search->at_hand.bits ^= 1U << bit;
-    return (Index)bins->slots[search->at_hand.first + bit];
-}
-
-/* Moves on to the next agent within reach, which is in cells along each axis and 0 on one that the
-   grid lacks. With no reach at all, the bins are the cells, and it takes those in its own.
-   `self` is the slot to pass over, or -1. It reads a position even at the end, so that what happens
-   at a stop need not read it again. */
-KERNEL_FN void near_next(Item *at, Bins bins, const void *xs, const void *ys, const void *zs,
-                         double x, double y, double z, double reach_x, double reach_y,
-                         double reach_z, i64 self, int walks) {
-    const void *columns[3] = {xs, ys, zs};
-    const double place[3] = {x, y, z}, reach[3] = {reach_x, reach_y, reach_z};
-    const Index slot = walks ? take_found(at, &bins, place, reach) : -1;
+    const Neighbour other = bins.members[search->at_hand.first + bit];
     double square = 0;
-    at->other = slot < 0 ? 0 : slot;
     UNROLL
     for (int axis = 0; axis < 3; axis++) {
+        at->way[axis] = apart_along(at->shape, axis, place[axis], other.place[axis]);
         if (!(reach[axis] > 0)) continue;
-        double share =
-            apart_along(at->shape, axis, place[axis], ((const double *)columns[axis])[at->other]) *
-            (1 / reach[axis]);
-        square += share * share;
+        double share = at->way[axis] * (1 / reach[axis]);
+        square = axis ? square + share * share : share * share;
     }
-    at->walk = slot < 0 ? WALK_END : (square <= 1) & (slot != self) ? WALK_STOP : WALK_PASS;
+    at->other = (Index)other.slot;
+    at->walk = square <= 1 && (Index)at->other != (Index)self ? WALK_STOP : WALK_PASS;
 }

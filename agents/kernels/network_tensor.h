@@ -171,7 +171,7 @@ KERNEL_FN void store_outputs(const Args *args, const Units *units, i64 first) {
 #define RESIDENT (WIDEST <= 64 ? 16 : 8)
 
 CUDA_KERNEL(WARP) waft_kernel(const Args args) {
-    if (GATED && fault_came_before(&args.occasion)) return;
+    if (!launch_begins(&args.occasion)) return;
     const Shape shape = SHAPE;
     Item at = {0};
     item_start(&at, &shape, &args.occasion);

@@ -160,7 +160,7 @@ KERNEL_FN void run_block(const Args *args, Floats *units, i64 block, int thread,
 #if ON_GPU
 
 CUDA_KERNEL(THREADS) waft_kernel(const Args args) {
-    if (GATED && fault_came_before(&args.occasion)) return;
+    if (!launch_begins(&args.occasion)) return;
 #if UNITS_ARE_SHARED
     __shared__ Floats shared[WIDEST * STRIPS * THREADS];
     Floats *units = shared + threadIdx.x;

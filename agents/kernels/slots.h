@@ -49,8 +49,8 @@ KERNEL_FN i64 counter_draw(void *counters, int which, int wants) {
     return wants ? (i64)atomic_add((u64 *)counters + which, 1) : -1;
 }
 
-/* Adds the slot at hand to a list, unless that is long enough already. */
-KERNEL_FN void list_slot(const Item *at, void *list, u64 *length, int wanted, i64 enough) {
-    if (wanted && atomic_peek(length) < (u64)enough)
-        ((double *)list)[atomic_add(length, 1)] = (double)at->index;
+/* Adds a slot to a list, unless it is negative or the list is long enough. */
+KERNEL_FN void list_slot(Item *at, void *list, u64 *length, i64 slot, i64 enough) {
+    at->finished = atomic_peek(length) >= (u64)enough;
+    if (slot >= 0 && !at->finished) ((double *)list)[atomic_add(length, 1)] = (double)slot;
 }

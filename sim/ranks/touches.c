@@ -229,11 +229,6 @@ static void find_binning(Finder *it) {
     touch_ghosts(it, kind->ids, TOUCH_READS);
 }
 
-static void find_meeting(Finder *it, Node node) {
-    for (int axis = 0; axis < 3; axis++)
-        touch_ghosts(it, array_at(it, argument(it, node, 9 + axis)), TOUCH_READS);
-}
-
 static void find_in_node(Finder *it, Node node) {
     const Op *op = op_of(it, node);
     if (op == &op_read_cell)
@@ -245,7 +240,6 @@ static void find_in_node(Finder *it, Node node) {
     else if (op == &op_sweep || op == &op_sweep_inflow) find_sweep(it, node);
     else if (op == &op_travel_by_faces) find_path(it, node);
     else if (op == &op_bin_holding) find_binning(it);
-    else if (op == &op_near_next) find_meeting(it, node);
     else
         for (int i = 0; i < graph_node(it->graph, node)->count; i++)
             if (op_argument_type(op, i) == 'P') find_entry(it, node, i);

@@ -28,6 +28,7 @@ typedef struct {
     const void *arguments; /* on the host; may be reused as soon as launch returns */
     size_t argument_bytes;
     bool together; /* CUDA: it is never held back, and its blocks may wait for one another */
+    bool early; /* CUDA: it waits for the kernel before it on its own, where the GPU can do that */
     /* CUDA: the shared memory that a multiprocessor should set aside, of what is otherwise cache.
        With 0, it is enough for as many blocks as can fit. */
     size_t shared_bytes;

@@ -58,6 +58,8 @@ static const char *bind_functions(CudaDriver *driver, void *library) {
         {"cuEventElapsedTime", &driver->event_elapsed_time}, /* early drivers of 12 lack its _v2 */
         {"cuEventDestroy_v2", &driver->event_destroy},
     };
+    const LoaderImport optional = {"cuGraphAddDependencies_v2", &driver->graph_add_edges};
+    (void)loader_bind(library, &optional, 1);
     return loader_bind(library, symbols, COUNT_OF(symbols));
 }
 

@@ -31,6 +31,13 @@ typedef struct {
     size_t width, height;
 } CudaMemsetNode;
 
+/* CUgraphEdgeData */
+typedef struct {
+    unsigned char from_port, to_port, type, reserved[5];
+} CudaEdge;
+
+enum { CUDA_PORT_PROGRAMMATIC = 1, CUDA_EDGE_PROGRAMMATIC = 1 };
+
 enum {
     CUDA_SUCCESS = 0,
     CUDA_ERROR_OUT_OF_MEMORY = 2,
@@ -108,6 +115,9 @@ typedef struct {
                                  size_t count, const CudaKernelNode *kernel);
     CUresult (*graph_add_memset)(CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
                                  size_t count, const CudaMemsetNode *memset, CUcontext context);
+    /* NULL before driver 545. */
+    CUresult (*graph_add_edges)(CUgraph graph, const CUgraphNode *from, const CUgraphNode *to,
+                                const CudaEdge *edges, size_t count);
     CUresult (*graph_instantiate)(CUgraphExec *exec, CUgraph graph, unsigned long long flags);
     CUresult (*graph_set_kernel)(CUgraphExec exec, CUgraphNode node, const CudaKernelNode *kernel);
     CUresult (*graph_launch)(CUgraphExec exec, CUstream stream);

@@ -11,6 +11,7 @@ enum { ENOUGH_HELD = 64, MOST_HELD = 1024, SHAPES = 251 };
 typedef struct {
     CUfunction function;
     unsigned blocks, threads;
+    bool early;
     CUdeviceptr to;
     size_t bytes;
     size_t arguments; /* where they start among those that are held */
@@ -30,6 +31,7 @@ struct Graphs {
     Shape shapes[SHAPES]; /* by their hashes */
 };
 
+static const CudaEdge EARLY_EDGE = {CUDA_PORT_PROGRAMMATIC, .type = CUDA_EDGE_PROGRAMMATIC};
 static const char REPLAYING[] = "replay a graph of kernels";
 
 static void start(Cuda *cuda, const Work *work, void *arguments, bool together) {
@@ -66,6 +68,11 @@ static void forget(Cuda *cuda, Shape *shape, bool entered) {
     *shape = (Shape){0};
 }
 
+/* That saves a quarter of a microsecond for each kernel. */
+static bool can_start_early(const Cuda *cuda) {
+    return cuda->driver.graph_add_edges && cuda->nvrtc.architecture >= 90;
+}
+
 /* Adds the node to a new graph, or gives it its arguments in one that is ready. */
 static CUresult set_node(Cuda *cuda, Shape *shape, size_t index) {
     const CudaDriver *driver = &cuda->driver;
@@ -77,6 +84,11 @@ static CUresult set_node(Cuda *cuda, Shape *shape, size_t index) {
     if (shape->exec)
         return work->function ? driver->graph_set_kernel(shape->exec, *node, &kernel)
                               : CUDA_SUCCESS;
+    if (index && work->early && work[-1].function && can_start_early(cuda)) {
+        CUresult result = driver->graph_add_kernel(node, shape->graph, NULL, 0, &kernel);
+        return result ? result
+                      : driver->graph_add_edges(shape->graph, before, node, &EARLY_EDGE, 1);
+    }
     if (work->function)
         return driver->graph_add_kernel(node, shape->graph, before, index > 0, &kernel);
     CudaMemsetNode clear = {work->to, .item_bytes = 1, .width = work->bytes, .height = 1};
@@ -161,8 +173,8 @@ void cuda_launch(Backend *backend, const Kernel *kernel, const Launch *launch) {
         set_shared_aside(cuda, kernel, launch->shared_bytes);
     if (launch->blocks > 0)
         start_or_hold(cuda,
-                      (Work){kernel->function, (unsigned)launch->blocks,
-                             .threads = (unsigned)launch->threads},
+                      (Work){kernel->function, (unsigned)launch->blocks, (unsigned)launch->threads,
+                             .early = launch->early},
                       launch);
 }
 

@@ -82,10 +82,12 @@ static bool free_new_slots(Backend *backend, char *ids, size_t bytes, Diag *diag
     return true;
 }
 
-/* Twice as many, so that growing is rare; or as near to that as fits. */
+/* Half as many again, so that growing is rare and few slots are idle; or as near to that as fits.
+ */
 static int64_t choose_count(const Plan *plan, const Domain *domain, int64_t least,
                             double available) {
-    int64_t count = least + least / 4 > 2 * domain->count ? least + least / 4 : 2 * domain->count;
+    int64_t count = domain->count + domain->count / 2;
+    if (count < least + least / 4) count = least + least / 4;
     while (count > least && bytes_for(plan, domain, count) > available)
         count = least + (count - least) / 2;
     return count;

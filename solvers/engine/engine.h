@@ -58,7 +58,7 @@ bool engine_then(Engine *engine, HostFunction *call, void *data, Diag *diag);
 /* After a fault whose check is early: the state is again as it was when that step began. */
 void engine_undo(Engine *engine);
 
-/* Gives a kind room for `least` items, and twice what it had if memory allows. */
+/* Gives a kind room for `least` items, and more if memory allows. */
 bool engine_grow(Engine *engine, Domain *domain, int64_t least, Diag *diag);
 
 /* On a split grid, between steps: see regroup.h. It is a HostFunction, of the kind's Domain. */

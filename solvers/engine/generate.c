@@ -90,7 +90,7 @@ static void print_constants(FILE *out, const Plan *plan, const Stage *stage, con
                      {"RING_Y", tiling->ring_y},
                      {"RING_Z", tiling->ring_z},
                      {"PITCH", tiling->pitch},
-                     {"THREADS", tiling->threads},
+                     {"THREADS", greatest_int(tiling->threads, tiling->most_threads)},
                      {"RESIDENT", tiling->resident}};
     for (size_t i = 0; i < COUNT_OF(constants); i++)
         if (undefines) fprintf(out, "#undef %s\n", constants[i].name);
@@ -163,7 +163,7 @@ char *generate_source(const Plan *plan, const Stage *stage, const Staging *stagi
 static void print_part(FILE *out, const char *text, size_t number) {
     static const char *const NAMES[] = {"Args",         "stage_fill", "stage_run",
                                         "stage_next",   "stage_each", "stage_main",
-                                        "stage_stream", "do_items",   "play_task"};
+                                        "stage_stream", "do_items",   "play_task", "launch_begins"};
     for (size_t i = 0; i < COUNT_OF(NAMES); i++)
         fprintf(out, "#define %s %s_%zu\n", NAMES[i], NAMES[i], number);
     fputs(text, out);

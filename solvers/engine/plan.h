@@ -199,6 +199,7 @@ struct Plan {
     int network_units;   /* that an Item has room for */
     int network_width;   /* of the widest layer */
     Shortcuts shortcuts; /* the engine's */
+    bool on_gpu;         /* likewise */
     Routine *sorting;    /* or NULL: it changes only slots, and the engine runs it now and then */
     LIST(Array *) arrays;
     LIST(Stage *) stages;

@@ -66,10 +66,10 @@ static void spread_frequency(const Routine *routine) {
     }
 }
 
-static bool take_offers(Plan *plan, const Backend *backend) {
+static bool take_offers(Plan *plan) {
     for (size_t i = 0; i < plan->offers.count; i++) {
         const Offer *it = &plan->offers.at[i];
-        bool pays = backend->dialect == DIALECT_CUDA ? it->pays_on_gpu : it->pays_on_cpu;
+        bool pays = plan->on_gpu ? it->pays_on_gpu : it->pays_on_cpu;
         if (shortcuts_take(&plan->shortcuts, it->shortcut, pays) && !it->revise(it->data, plan))
             return false;
     }
@@ -79,8 +79,8 @@ static bool take_offers(Plan *plan, const Backend *backend) {
 
 bool schedule_build(Schedule *out, Plan *plan, const Backend *backend, bool tapes) {
     *out = (Schedule){0};
-    if (!shortcuts_choose(&plan->shortcuts, backend, plan->graph->diag) ||
-        !take_offers(plan, backend))
+    plan->on_gpu = backend->dialect == DIALECT_CUDA;
+    if (!shortcuts_choose(&plan->shortcuts, backend, plan->graph->diag) || !take_offers(plan))
         return false;
     for (size_t i = 0; i < plan->routines.count; i++)
         if (plan->routines.at[i]->frequency == RUNS_WITH_STEPS)

@@ -6,6 +6,7 @@
 #include "solvers/kernels/tally.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct {
     const Task *task;
@@ -83,6 +84,7 @@ static bool generate(Task *task, Staging *staging, Plan *plan, Dialect dialect, 
     task->source =
         generate_source(plan, task->stage, staging, &task->tiling, dialect, &task->needs);
     if (!task->source) return false;
+    task->waits_itself = strstr(task->source, "!launch_begins(") != NULL;
     task->arguments = calloc(1, arguments_size(plan, &task->needs));
     return (task->arguments && append(&staging->main, &staging->fill) &&
             append(&staging->main, &staging->stream)) ||
@@ -174,6 +176,7 @@ static void launch(const Task *task, Plan *plan, Backend *backend, Launch launch
     launch.blocks = task->tiling.blocks;
     launch.threads = task->tiling.threads;
     launch.shared_bytes = task->tiling.shared_bytes;
+    launch.early = task->waits_itself;
     backend->table->launch(backend, task->kernel, &launch);
     task_swap(task, plan->graph);
 }

@@ -26,9 +26,10 @@ typedef struct {
     LIST(Feed) feeds;
     Kernel *kernel;
     Leap leap;
-    int part;    /* on a tape: its number in the persistent kernel */
-    bool rare;   /* it is compiled when it first runs */
-    size_t word; /* of its totals in the journal, on that page */
+    int part;          /* on a tape: its number in the persistent kernel */
+    bool waits_itself; /* it calls launch_begins */
+    bool rare;         /* it is compiled when it first runs */
+    size_t word;       /* of its totals in the journal, on that page */
     int64_t page;
     int64_t handed_in; /* threads that have added to them */
 } Task;

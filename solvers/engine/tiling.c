@@ -8,6 +8,10 @@
 
 enum {
     GPU_THREADS = 256,
+    GPU_FEW_THREADS = 64, /* where items are few, or their work is uneven */
+    GPU_LIGHT_ITEMS =
+        4, /* for a thread, since a block takes as long to start as a light item does. Agents that
+              go by place would lose their neighbours' cells from the cache */
     GPU_TILE_THREADS = 128, /* for 64 x 16 cells: the best of 16 shapes on an H100 */
     GPU_RESIDENT_TILES = 6,
     GPU_RUN = 8,            /* 4 share too little, and 16 take too many registers */
@@ -29,17 +33,50 @@ static void limit_blocks(Tiling *tiling, const Backend *backend, const Stage *st
     if (tiling->blocks > most) tiling->blocks = most;
 }
 
-static Tiling over_items(const Backend *backend, const Stage *stage) {
-    Tiling tiling = {"solvers/kernels/items.h", {CPU_ITEMS, 1, 1}, 1, 1, 1,
-                     .threads = GPU_THREADS,    .resident = 4};
-    bool gpu = backend->dialect == DIALECT_CUDA;
-    tiling.blocks = parts_of_size(domain_count(stage->domain), gpu ? GPU_THREADS : CPU_ITEMS);
-    if (gpu) limit_blocks(&tiling, backend, stage, 64 * GPU_BLOCKS_AT_ONCE);
+static void count_item_blocks(Tiling *tiling, const Backend *backend, const Stage *stage) {
+    int64_t items = domain_count(stage->domain), busy = (int64_t)backend->processors * GPU_THREADS;
+    if (backend->dialect != DIALECT_CUDA) {
+        tiling->blocks = parts_of_size(items, CPU_ITEMS);
+        return;
+    }
+    bool is_many = items >= busy * GPU_BLOCKS_AT_ONCE * GPU_LIGHT_ITEMS;
+    bool uneven = tiling->by_place && stage->next.count;
+    tiling->threads = items < busy || uneven ? GPU_FEW_THREADS : GPU_THREADS;
+    tiling->blocks = parts_of_size(items, tiling->threads *
+                                              (is_many && !tiling->by_place ? GPU_LIGHT_ITEMS : 1));
+    limit_blocks(tiling, backend, stage, 256 * GPU_BLOCKS_AT_ONCE);
+}
+
+/* Whether its agents read their positions, other than on the stops of a walk. */
+static bool goes_by_place(const Plan *plan, const Stage *stage) {
+    const Array *position = stage->domain->position[0];
+    bool reads = false;
+    for (int i = 0; position && i < 2; i++) {
+        const NodeList *effects = i ? &stage->next : &stage->effects;
+        Program program;
+        if (!program_build(&program, plan->graph, effects->at, effects->count)) break;
+        reads |= program_has(&program, plan->graph, position->now);
+        program_free(&program);
+    }
+    return reads;
+}
+
+static Tiling over_items(const Plan *plan, const Backend *backend, const Stage *stage) {
+    Tiling tiling = {"solvers/kernels/items.h",
+                     {CPU_ITEMS, 1, 1},
+                     1,
+                     1,
+                     1,
+                     .most_threads = GPU_THREADS,
+                     .resident = 4,
+                     .by_place = goes_by_place(plan, stage)};
+    count_item_blocks(&tiling, backend, stage);
     return tiling;
 }
 
-static Tiling over_lanes(const Backend *backend, const Stage *stage, const Staging *staging) {
-    Tiling tiling = over_items(backend, stage);
+static Tiling over_lanes(const Plan *plan, const Backend *backend, const Stage *stage,
+                         const Staging *staging) {
+    Tiling tiling = over_items(plan, backend, stage);
     tiling.loop = "solvers/kernels/cpu_lanes.h";
     tiling.scratch_bytes = sizeof(double) * LANES * staging->count;
     return tiling;
@@ -160,14 +197,15 @@ bool tiling_choose(Tiling *out, const Plan *plan, const Backend *backend, const 
     if (backend->dialect == DIALECT_C && stage->domain->cells)
         *out = over_cpu_rows(plan, backend, staging);
     else
-        *out =
-            staging->fill.count ? over_lanes(backend, stage, staging) : over_items(backend, stage);
+        *out = staging->fill.count ? over_lanes(plan, backend, stage, staging)
+                                   : over_items(plan, backend, stage);
     return true;
 }
 
 void tiling_recount(Tiling *tiling, const Backend *backend, const Stage *stage) {
-    if (!stage->domain->cells && !tiling->on_tape)
-        tiling->blocks = (tiling->own_loop ? in_own_loop : over_items)(backend, stage).blocks;
+    if (stage->domain->cells || tiling->on_tape) return;
+    if (tiling->own_loop) tiling->blocks = in_own_loop(backend, stage).blocks;
+    else count_item_blocks(tiling, backend, stage);
 }
 
 Tiling tiling_on_tape(const Backend *backend) {

@@ -10,10 +10,12 @@ typedef struct {
     int tile[3], ring_y, ring_z, pitch, threads, resident;
     int levels; /* of a leap, or 0 */
     int run;    /* the cells that a thread stages together, or 0 */
+    int most_threads; /* of the plain loop, whose blocks may be smaller; else 0 */
     int64_t blocks;
     size_t scratch_bytes, shared_bytes; /* as in a Launch */
     bool fill_is_long;
     bool in_boxes;           /* its blocks are those of solvers/kernels/tile.h */
+    bool by_place;           /* its agents read their positions */
     bool on_tape;            /* it is a task of the persistent kernel */
     const OwnLoop *own_loop; /* the stage's, if that is the loop */
 } Tiling;

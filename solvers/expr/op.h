@@ -55,6 +55,6 @@ typedef struct {
     OpFunction *run[2]; /* by Precision */
 } Op;
 
-enum { OP_MAX_ARGUMENTS = 17 };
+enum { OP_MAX_ARGUMENTS = 16 };
 
 #define OP_DECLARE(name, result, varies, ...) extern const Op op_##name;

@@ -32,6 +32,18 @@ KERNEL_FN void atomic_max_u32(u32 *to, u32 value) {
     if (*(const volatile u32 *)to < value) atomicMax(to, value);
 }
 
+/* Adds 1, and returns the number before. Lanes that share a counter get theirs in a row. */
+KERNEL_FN u64 atomic_draw(u64 *counter) {
+#if __CUDA_ARCH__ >= 800
+    const u32 peers = __match_any_sync(__activemask(), (u64)counter);
+    const int before = __popc(peers & ((1U << threadIdx.x % 32) - 1));
+    u64 first = before ? 0 : atomicAdd(counter, (u64)__popc(peers));
+    return __shfl_sync(peers, first, __ffs(peers) - 1) + before;
+#else
+    return atomicAdd(counter, 1ULL);
+#endif
+}
+
 /* For a value within +-2^32. Lanes that add to one word sum in the warp first. */
 KERNEL_FN void atomic_add_together(u64 *to, i64 value) {
 #if __CUDA_ARCH__ >= 800
@@ -57,6 +69,7 @@ KERNEL_FN void atomic_add_together(u64 *to, i64 value) {
 KERNEL_FN u64 atomic_add(u64 *to, u64 value) {
     return __atomic_fetch_add(to, value, __ATOMIC_RELAXED);
 }
+KERNEL_FN u64 atomic_draw(u64 *counter) { return atomic_add(counter, 1); }
 KERNEL_FN void atomic_add_together(u64 *to, i64 value) { atomic_add(to, (u64)value); }
 KERNEL_FN void atomic_add_one(u32 *to) { __atomic_fetch_add(to, 1, __ATOMIC_RELAXED); }
 KERNEL_FN void atomic_max(u64 *to, u64 value) { ATOMIC_RAISE(u64, to, value); }

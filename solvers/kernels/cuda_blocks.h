@@ -7,7 +7,7 @@ KERNEL_FN void do_block(const Args *args, Item *at, const Block *block);
 
 CUDA_KERNEL(THREADS) waft_kernel(const Args args) {
     __shared__ real tile[STAGED * RING_Z * RING_Y * PITCH];
-    if (GATED && fault_came_before(&args.occasion)) return;
+    if (!launch_begins(&args.occasion)) return;
     const Shape shape = SHAPE;
     i64 sums[SUMS + 1];
     u64 peaks[PEAKS + 1];

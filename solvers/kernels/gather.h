@@ -7,29 +7,37 @@
 
 enum { GATHER_WORDS = REAL_BITS == 32 ? 3 : 4 };
 
-KERNEL_FN void gather_rise(Gather *gather, int top) {
-    for (int rise = least_int(top - gather->top, GATHER_WORDS); rise > 0; rise--) {
-        UNROLL
-        for (int k = GATHER_WORDS - 1; k >= 0; k--) gather->words[k] = k ? gather->words[k - 1] : 0;
-    }
-    gather->top = top;
+KERNEL_FN void gather_add(Gather *gather, int word, Parts parts, u32 piece) {
+    gather->words[word] += (i64)(parts.negative ? -1 : 1) * piece;
 }
 
 /* Terms are cut at fixed powers of 2^32, and the highest few pieces are kept. What is dropped does
    not depend on when the largest term came (Demmel and Nguyen 2015). */
-KERNEL_FN void gather_sum(Gather *gather, real term) {
-    Parts parts = normal_parts_of(term);
+KERNEL_FN void gather_any_term(Gather *gather, real term) {
+    if (!REAL(finite)(term)) gather->value += term; /* infinities and NaN add up in any order */
+    if (!REAL(finite)(term) || term == 0) return;
+    Parts parts = parts_of(term);
     int top = (parts.exponent + MANTISSA_BITS - 1) / 32;
-    if (!is_normal(parts) || top > gather->top) {       /* one branch for all that is rare */
-        if (!REAL(finite)(term)) gather->value += term; /* infinities and NaN add up in any order */
-        if (!REAL(finite)(term) || term == 0) return;
-        if (top > gather->top) gather_rise(gather, top);
-        parts = parts_of(term);
+    for (int rise = least_int(top - gather->top, GATHER_WORDS); rise > 0; rise--) {
+        UNROLL
+        for (int k = GATHER_WORDS - 1; k >= 0; k--) gather->words[k] = k ? gather->words[k - 1] : 0;
     }
-    const i64 sign = parts.negative ? -1 : 1;
+    gather->top = greatest_int(gather->top, top);
     UNROLL
     for (int k = 0; k < GATHER_WORDS; k++)
-        gather->words[k] += sign * word_of(parts.mantissa, 32 * (gather->top - k) - parts.exponent);
+        gather_add(gather, k, parts,
+                   word_of(parts.mantissa, 32 * (gather->top - k) - parts.exponent));
+}
+
+/* Most terms in single precision lie within the two highest words. */
+KERNEL_FN void gather_sum(Gather *gather, real term) {
+    const Parts parts = normal_parts_of(term);
+    const u32 below = 32 * gather->top + 32 - MANTISSA_BITS - parts.exponent;
+    if (REAL_BITS == 32 && (is_normal(parts) & (below <= 64 - MANTISSA_BITS))) {
+        u64 pieces = parts.mantissa << (64 - MANTISSA_BITS) >> below;
+        gather_add(gather, 0, parts, (u32)(pieces >> 32));
+        gather_add(gather, 1, parts, (u32)pieces);
+    } else gather_any_term(gather, term);
 }
 
 KERNEL_FN double gathered_sum(const Gather *gather) {

@@ -87,13 +87,15 @@ typedef struct Item {
     Index index; /* in the arrays of cells, or of agents */
     i64 id;      /* an agent's id, or a cell's index in the whole grid */
     u64 seed, step;
-    int failed; /* the first check that failed */
+    int failed;   /* the first check that failed */
+    int finished; /* the items after this one may be left out */
 
     i64 *sums; /* this thread's tallies */
     u64 *peaks;
 
     WalkState walk;
-    i64 other; /* on a walk: the neighbour's slot, or the child's number */
+    i64 other;     /* on a walk: the neighbour's slot, or the child's number */
+    double way[3]; /* to the neighbour, in cells */
     Search search;
     Find *finds;
     Gather *gathers;

@@ -18,7 +18,7 @@ KERNEL_FN int do_items(const Args *args, i64 first, i64 end, i64 stride) {
     at.peaks = peaks;
     item_start(&at, &shape, &args->occasion);
     tally_clear(&at, SUMS, PEAKS);
-    for (i64 index = first; index < end; index += stride) {
+    for (i64 index = first; index < end && !at.finished; index += stride) {
         if (!item_enter(&at, &args->occasion, OVER_CELLS, (Index)index)) continue;
         item_start_walk(&at, GATHERS);
         while (WALKS && (stage_next(args, &at), at.walk != WALK_END))
@@ -45,9 +45,9 @@ KERNEL_RARE_FN int play_task(const void *arguments, u64 lead) {
 #elif ON_GPU
 
 CUDA_KERNEL(THREADS) waft_kernel(const Args args) {
-    if (GATED && fault_came_before(&args.occasion)) return;
-    do_items(&args, (i64)blockIdx.x * THREADS + threadIdx.x, args.occasion.items,
-             (i64)gridDim.x * THREADS);
+    if (!launch_begins(&args.occasion)) return;
+    do_items(&args, (i64)blockIdx.x * blockDim.x + threadIdx.x, args.occasion.items,
+             (i64)gridDim.x * blockDim.x);
 }
 
 #else

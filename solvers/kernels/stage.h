@@ -59,6 +59,14 @@ typedef struct {
 } LeapArgs;
 #endif
 
+/* A GPU's kernel that asks this before it touches memory may be started early: see Launch. */
+KERNEL_FN int launch_begins(const Occasion *occasion) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+    return !GATED || !fault_came_before(occasion);
+}
+
 KERNEL_FN void stage_fill(const Args *args, Item *at);
 KERNEL_FN void stage_run(const Args *args, Item *at);
 KERNEL_FN void stage_next(const Args *args, Item *at);

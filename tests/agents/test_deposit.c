@@ -46,6 +46,45 @@ static void what_is_taken_is_what_each_cell_loses(void **state) {
     }
 }
 
+/* The first terms are alike within a cell, and so are only counted. The others merely look so. */
+static void a_cell_gets_what_its_agents_emit_whatever_that_reads(void **state) {
+    static const char *const TERMS[] = {
+        "0.3 + t",   "food",       "ddx(food) * taken.food", "x", "sample(food, x)",
+        "food * id", "food * luck"};
+    enum { N = 64, CELLS = 8 };
+    const char *text = HEAD(1, "8") "[field.food]\nadvection = none\ninitial = x^2\n";
+    const char *agents = "[agents.a]\ncount = 64\nposition.x = id^2 / 512\ntake.food = 0.1 * "
+                         "food\nlet.luck = uniform()\n";
+    for (size_t k = 0; k < COUNT_OF(TERMS); k++) {
+        text = kept_format("%s[field.c%zu]\nadvection = none\n", text, k);
+        agents = kept_format("%semit.c%zu = %s\nstate.s%zu = 0\nnext.s%zu = %s\n", agents, k,
+                             TERMS[k], k, k, TERMS[k]);
+    }
+    const Outcome *out =
+        model_run_on(WAYS_TILES, (Script){.text = kept_format("%s%s", text, agents)});
+    for (size_t k = 0; k < COUNT_OF(TERMS); k++) {
+        double sums[CELLS] = {0};
+        for (int id = 0; id < N; id++)
+            sums[id * id / 512] += outcome_agents(out, "a", kept_format("s%zu", k))[id];
+        for (int i = 0; i < CELLS; i++)
+            assert_near(outcome_last(out, kept_format("c%zu", k))[i], sums[i],
+                        out->epsilon * sums[i]);
+    }
+}
+
+/* A count goes straight into the stage of the first field, but the second is stepped in parts. */
+static void counted_emissions_arrive_once(void **state) {
+    const Outcome *out = model_run_on(
+        WAYS_TILES,
+        (Script){
+            .text = HEAD(3, "16") "[field.slow]\nadvection = none\ndiffusion = 0.1\n"
+                                  "[field.fast]\nadvection = none\ndiffusion = "
+                                  "2\n[agents.a]\ncount = 40\nemit.slow = 0.25\nemit.fast = 0.25\n"
+                                  "[telemetry]\nall_slow = total(slow)\nall_fast = total(fast)\n"});
+    assert_near(outcome_telemetry(out, "all_slow"), 30, 8 * 30 * out->epsilon);
+    assert_near(outcome_telemetry(out, "all_fast"), 30, 8 * 30 * out->epsilon);
+}
+
 /* Each agent brings the amount in its state, to the cell of its id modulo 25. */
 static void expect_sums(const char *amount) {
     enum { N = 5000, CELLS = 25 };
@@ -88,6 +127,8 @@ int main(int count, char **words) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_shortage_is_shared_among_all_kinds),
         cmocka_unit_test(asks_that_overflow_together_still_share),
+        cmocka_unit_test(a_cell_gets_what_its_agents_emit_whatever_that_reads),
+        cmocka_unit_test(counted_emissions_arrive_once),
         cmocka_unit_test(what_is_taken_is_what_each_cell_loses),
         cmocka_unit_test(rates_24_orders_apart_work_side_by_side),
         cmocka_unit_test(rates_24_orders_apart_work_in_one_cell),

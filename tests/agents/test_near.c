@@ -71,6 +71,33 @@ static void the_order_of_the_walk_leaves_no_trace(void **state) {
     expect_neighbours(WAYS_CUDA_TEXT, 37);
 }
 
+/* Each has more to sift than its queue holds. */
+static void a_dense_crowd_meets_in_full(void **state) {
+    enum { N = 1300 };
+    const Outcome *out = model_run_on(
+        WAYS_EMULATED,
+        (Script){.text = HEAD(1, "4") "[agents.a]\ncount = 1300\nposition.x = id / 1024\n"
+                                      "state.n = 0\nnext.n = near_sum(a, 1, other.id)\n"});
+    for (int id = 0; id < N; id++) {
+        int low = id < 1024 ? 0 : id - 1024, high = id + 1024 < N ? id + 1024 : N - 1;
+        assert_exactly(outcome_agents(out, "a", "n")[id],
+                       (low + high) * (high - low + 1.0) / 2 - id);
+    }
+}
+
+/* There a mark is far coarser than the radius, and the bins have runs of runs of runs. */
+static void pairs_meet_at_the_radius_on_a_long_grid(void **state) {
+    enum { PAIRS = 10000 };
+    const Outcome *out = model_run("[run]\ndt = 1\nsteps = 1\nprecision = double\n[grid]\ncells = "
+                                   "64\nsize = 2^26\nboundary = periodic\n"
+                                   "[agents.a]\ncount = 20000\n"
+                                   "position.x = (6709 * floor(id / 2) + 2^26 - 1 + id % 2 * if(id "
+                                   "% 4 == 1, 3, 3.001)) % 2^26\n"
+                                   "state.n = 0\nnext.n = near_count(a, 3)\n");
+    for (int id = 0; id < 2 * PAIRS; id++)
+        assert_exactly(outcome_agents(out, "a", "n")[id], id % 4 < 2);
+}
+
 static void the_radius_is_inside_and_a_tie_goes_to_the_lowest_id(void **state) {
     const Outcome *out =
         run_reference(HEAD(1, "10") "size = 1\n[agents.a]\ncount = 4\n"
@@ -136,6 +163,8 @@ int main(int count, char **words) {
         cmocka_unit_test(neighbours_match_brute_force),
         cmocka_unit_test(the_order_of_the_walk_leaves_no_trace),
         cmocka_unit_test(the_radius_is_inside_and_a_tie_goes_to_the_lowest_id),
+        cmocka_unit_test(a_dense_crowd_meets_in_full),
+        cmocka_unit_test(pairs_meet_at_the_radius_on_a_long_grid),
         cmocka_unit_test(a_sum_may_use_another),
         cmocka_unit_test(huge_terms_that_cancel_leave_the_small_ones),
         cmocka_unit_test(each_pair_has_its_own_draw),

@@ -175,7 +175,7 @@ static void draw_kind(Draft *draft, int index) {
     say_along(draft, "{||position.# = 0}"); /* a crowd contends for its cells */
     say(draft, "state.s = {uniform()|id % 7|$F}\nlet.luck = {normal()|poisson(2)|$E}");
     say(draft, "take.f0 = {0.1|s|10^uniform(-12, 12)}");
-    say(draft, "emit.$F = {taken.f0 / dt|luck|10^uniform(-12, 3)}");
+    say(draft, "emit.$F = {taken.f0 / dt|0.5|luck|10^uniform(-12, 3)}");
     say(draft, kept_format("next.s = s + taken.f0 + {luck|sample($F, %s)|tame(next.x)}",
                            for_each_axis(draft, "x + {-9:9}")));
     say_along(draft, "{velocity.# = {wind.u|tame(dd#($F))|luck}|diffusion.# = {0:2}|"

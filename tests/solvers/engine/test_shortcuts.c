@@ -57,7 +57,7 @@ static bool has(const char *shortcuts, const char *code) {
 }
 
 static void later_words_overrule_earlier_ones(void **state) {
-    static const char COUNT[] = "    deposit_count(", SORT[] = "    bins_lay_out_run(";
+    static const char COUNT[] = "deposit_count((u32", SORT[] = "    bins_lay_out_run(";
     assert_true(has("", COUNT) && !has("", SORT));
     assert_true(!has("-all", COUNT) && has("-all, counts", COUNT));
     assert_true(has("+all", SORT) && !has("+all sorting", SORT));
