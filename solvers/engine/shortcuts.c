@@ -8,10 +8,10 @@ static const struct {
     const char *name;
     bool usual_on_gpu; /* it has been seen to pay there */
 } KNOWN[SHORTCUTS] = {
-    [SHORTCUT_TILES] = {"tiles", true},      [SHORTCUT_FUSION] = {"fusion", true},
-    [SHORTCUT_TABLES] = {"tables", true},    [SHORTCUT_STREAMS] = {"streams", false},
-    [SHORTCUT_LEAPS] = {"leaps", false},     [SHORTCUT_LANES] = {"lanes", false},
-    [SHORTCUT_SORTING] = {"sorting", false}, [SHORTCUT_COUNTS] = {"counts", false}};
+    [SHORTCUT_TILES] = {"tiles", true},     [SHORTCUT_FUSION] = {"fusion", true},
+    [SHORTCUT_TABLES] = {"tables", true},   [SHORTCUT_STREAMS] = {"streams", false},
+    [SHORTCUT_LEAPS] = {"leaps", false},    [SHORTCUT_LANES] = {"lanes", false},
+    [SHORTCUT_SORTING] = {"sorting", true}, [SHORTCUT_COUNTS] = {"counts", true}};
 
 static bool is_word(const char *text, size_t length, const char *word) {
     return strlen(word) == length && strncmp(text, word, length) == 0;
