@@ -30,18 +30,13 @@ bool densities_read(World *world) {
 static bool check_unread(World *world, const Layer *layer, size_t stages) {
     for (size_t i = 0; i < stages; i++) {
         const Stage *stage = world->plan.stages.at[i];
-        Program program;
-        if (!program_build(&program, world->graph, stage->effects.at, stage->effects.count))
-            return false;
-        bool reads = program_has(&program, world->graph, layer->array->now);
-        program_free(&program);
-        if (reads)
+        if (graph_needs(world->graph, stage->effects.at, stage->effects.count, layer->array->now))
             return diag_refuse(world->diag, layer->section.place,
                                "density '%s' is counted once fields and agents are there, so their "
                                "first values cannot read it",
                                layer->name);
     }
-    return true;
+    return plan_ok(&world->plan);
 }
 
 static bool plan_density(World *world, Routine *routine, const Layer *layer, Deposit *deposit) {

@@ -161,9 +161,9 @@ char *generate_source(const Plan *plan, const Stage *stage, const Staging *stagi
 
 /* Each part's functions and Args get its number after their names. */
 static void print_part(FILE *out, const char *text, size_t number) {
-    static const char *const NAMES[] = {"Args",         "stage_fill", "stage_run",
-                                        "stage_next",   "stage_each", "stage_main",
-                                        "stage_stream", "do_items",   "play_task", "launch_begins"};
+    static const char *const NAMES[] = {"Args",       "stage_fill",   "stage_run",    "stage_next",
+                                        "stage_each", "stage_main",   "stage_stream", "do_items",
+                                        "play_task",  "launch_begins"};
     for (size_t i = 0; i < COUNT_OF(NAMES); i++)
         fprintf(out, "#define %s %s_%zu\n", NAMES[i], NAMES[i], number);
     fputs(text, out);

@@ -40,25 +40,19 @@ static void count_item_blocks(Tiling *tiling, const Backend *backend, const Stag
         return;
     }
     bool is_many = items >= busy * GPU_BLOCKS_AT_ONCE * GPU_LIGHT_ITEMS;
+    int64_t each = is_many && !tiling->by_place ? GPU_LIGHT_ITEMS : 1;
     bool uneven = tiling->by_place && stage->next.count;
     tiling->threads = items < busy || uneven ? GPU_FEW_THREADS : GPU_THREADS;
-    tiling->blocks = parts_of_size(items, tiling->threads *
-                                              (is_many && !tiling->by_place ? GPU_LIGHT_ITEMS : 1));
+    tiling->blocks = parts_of_size(items, each * tiling->threads);
     limit_blocks(tiling, backend, stage, 256 * GPU_BLOCKS_AT_ONCE);
 }
 
 /* Whether its agents read their positions, other than on the stops of a walk. */
 static bool goes_by_place(const Plan *plan, const Stage *stage) {
     const Array *position = stage->domain->position[0];
-    bool reads = false;
-    for (int i = 0; position && i < 2; i++) {
-        const NodeList *effects = i ? &stage->next : &stage->effects;
-        Program program;
-        if (!program_build(&program, plan->graph, effects->at, effects->count)) break;
-        reads |= program_has(&program, plan->graph, position->now);
-        program_free(&program);
-    }
-    return reads;
+    return position &&
+           (graph_needs(plan->graph, stage->effects.at, stage->effects.count, position->now) ||
+            graph_needs(plan->graph, stage->next.at, stage->next.count, position->now));
 }
 
 static Tiling over_items(const Plan *plan, const Backend *backend, const Stage *stage) {

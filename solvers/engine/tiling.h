@@ -8,8 +8,8 @@
 typedef struct {
     const char *loop; /* the kernel header that holds it */
     int tile[3], ring_y, ring_z, pitch, threads, resident;
-    int levels; /* of a leap, or 0 */
-    int run;    /* the cells that a thread stages together, or 0 */
+    int levels;       /* of a leap, or 0 */
+    int run;          /* the cells that a thread stages together, or 0 */
     int most_threads; /* of the plain loop, whose blocks may be smaller; else 0 */
     int64_t blocks;
     size_t scratch_bytes, shared_bytes; /* as in a Launch */

@@ -106,6 +106,13 @@ bool graph_rewrite(Graph *graph, NodeList *roots, Rule *rule, void *data) {
     return ok;
 }
 
+bool graph_needs(const Graph *graph, const Node *roots, size_t count, Node node) {
+    Program program;
+    bool needs = program_build(&program, graph, roots, count) && program_has(&program, graph, node);
+    program_free(&program);
+    return needs;
+}
+
 double graph_evaluate(Graph *graph, Node node) {
     Program program;
     if (!program_build(&program, graph, &node, 1)) return NAN;

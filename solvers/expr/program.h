@@ -33,6 +33,9 @@ Node graph_remake(Graph *graph, Node node, const Node *arguments);
 /* Brings the uniform nodes up to date with the graph's variables. */
 void program_refresh(const Program *program, Graph *graph);
 
+/* Whether the roots need a node. False without memory, which the graph's Diag then says. */
+bool graph_needs(const Graph *graph, const Node *roots, size_t count, Node node);
+
 /* The present value of one uniform node, for a caller that seldom asks. */
 double graph_evaluate(Graph *graph, Node node);
 
