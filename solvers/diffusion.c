@@ -17,6 +17,12 @@ static Node open_neighbour(World *world, const Field *field, int axis, int side)
                         plan_read(&world->plan, field->layer.array, axis, side));
 }
 
+static Node even_exchange(World *world, const Field *field, int axis, const Op *bend) {
+    Node cells[3] = {open_neighbour(world, field, axis, -1), field_value(world, field),
+                     open_neighbour(world, field, axis, 1)};
+    return graph_make(world->graph, bend, 3, cells);
+}
+
 /* The two cells of a face compute the same product, so the amount is kept. */
 static Node uneven_exchange(const Diffusivity *it, World *world, int axis, Node time) {
     Graph *graph = world->graph;
@@ -31,7 +37,7 @@ static Node uneven_exchange(const Diffusivity *it, World *world, int axis, Node 
     return sum;
 }
 
-Node diffusion_exchange(const Diffusivity *it, World *world, Node time, Node span) {
+static Node exchange(const Diffusivity *it, World *world, Node time, Node span, const Op *bend) {
     Graph *graph = world->graph;
     Node zero = world_number(world, 0), gain = zero, sum = zero, shared = zero;
     for (int axis = 0; axis < world->grid.axes; axis++) {
@@ -43,14 +49,15 @@ Node diffusion_exchange(const Diffusivity *it, World *world, Node time, Node spa
             sum = zero;
             shared = weight;
         }
-        sum = graph_add(
-            graph, sum,
-            it->arrays[axis]
-                ? uneven_exchange(it, world, axis, time)
-                : GRAPH(graph, second_difference, open_neighbour(world, it->field, axis, -1),
-                        field_value(world, it->field), open_neighbour(world, it->field, axis, 1)));
+        sum = graph_add(graph, sum,
+                        it->arrays[axis] ? uneven_exchange(it, world, axis, time)
+                                         : even_exchange(world, it->field, axis, bend));
     }
     return graph_add(graph, gain, graph_multiply(graph, shared, sum));
+}
+
+Node diffusion_exchange(const Diffusivity *it, World *world, Node time, Node span) {
+    return exchange(it, world, time, span, &op_second_difference);
 }
 
 static Node through_face(const Diffusivity *it, Scope *scope, const Face *face, int axis, int high,
@@ -112,7 +119,7 @@ Node diffusion_smoothed(const Diffusivity *it, World *world, Node time, Node spa
     Graph *graph = world->graph;
     if (it->field->stencil == STENCIL_CROSS)
         return graph_add(graph, field_value(world, it->field),
-                         diffusion_exchange(it, world, time, span));
+                         exchange(it, world, time, span, &op_change_of_rise));
     Node zero = world_number(world, 0), weights[3] = {zero, zero, zero};
     for (int axis = 0; axis < world->grid.axes; axis++)
         weights[axis] = graph_multiply(graph, diffusivity_at(it, world, axis, 0, time),

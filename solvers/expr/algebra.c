@@ -34,6 +34,9 @@ Node graph_multiply(Graph *graph, Node a, Node b) {
         return GRAPH(graph, multiply, a, b);
     if (graph_is(graph, a, 1) || graph_is(graph, b, 0)) return b;
     if (graph_is(graph, b, 1) || graph_is(graph, a, 0)) return a;
+    /* The sign goes outside, so that what one field loses and another gains is one product. */
+    if (graph_node(graph, a)->op == &op_negate && !graph_is_uniform(graph, a))
+        return GRAPH(graph, negate, GRAPH(graph, multiply, graph_arguments(graph, a)[0], b));
     return GRAPH(graph, multiply, a, b);
 }
 

@@ -10,6 +10,12 @@ KERNEL_FN real second_difference(real low, real centre, real high) {
     return (low - centre) + (high - centre);
 }
 
+/* The same from the rise across each face, which two cells that one thread computes can share. Only
+   a zero's sign can differ, and not if the centre is -0; so it is lost in a sum with the centre. */
+KERNEL_FN real change_of_rise(real low, real centre, real high) {
+    return (high - centre) - (centre - low);
+}
+
 /* How much of a steady gain is left after `span` of decay: (1 - exp(-decay span)) / decay. */
 KERNEL_FN real gain_span(real decay, real span) {
     real lost = decay * span;
