@@ -81,6 +81,7 @@ struct Backend {
     char bus_id[32];          /* of a GPU */
     bool host_memory;         /* the host may read and write the arena directly */
     int processors;           /* CPU threads, or the GPU's multiprocessors */
+    int double_cost;          /* CUDA: a sum of doubles takes as long as so many of floats */
     int most_together;        /* blocks, in one launch; 0 if the device cannot promise any */
     _Atomic(uint64_t) *pulse; /* pinned, or NULL: a long kernel changes it to show that it lives */
     double patience;          /* seconds for which a wait goes on without a sign of life */

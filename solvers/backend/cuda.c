@@ -305,6 +305,10 @@ static bool start(Cuda *cuda, int number, int major, Diag *diag) {
         result = driver->device_get_attribute(
             &cuda->backend.processors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, cuda->device);
     if (!result)
+        result = driver->device_get_attribute(
+            &cuda->backend.double_cost, CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO,
+            cuda->device);
+    if (!result)
         result = driver->device_get_attribute(&cooperates, CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH,
                                               cuda->device);
     if (!result)

@@ -81,6 +81,8 @@ static void print_constants(FILE *out, const Plan *plan, const Stage *stage, con
                      {"LEVELS", tiling->levels},
                      {"RUN", tiling->run},
                      {"RUN_AXIS", staging->run_axis},
+                     {"FAULTS_PERSIST", tiling->traits.faults_persist},
+                     {"EVEN_AXES", tiling->traits.even_axes},
                      {"RIM_X", staging->rim[0]},
                      {"RIM_Y", staging->rim[1]},
                      {"RIM_Z", staging->rim[2]},

@@ -10,7 +10,7 @@ static const struct {
 } KNOWN[SHORTCUTS] = {
     [SHORTCUT_TILES] = {"tiles", true},     [SHORTCUT_FUSION] = {"fusion", true},
     [SHORTCUT_TABLES] = {"tables", true},   [SHORTCUT_STREAMS] = {"streams", false},
-    [SHORTCUT_LEAPS] = {"leaps", false},    [SHORTCUT_LANES] = {"lanes", false},
+    [SHORTCUT_LEAPS] = {"leaps", true},     [SHORTCUT_LANES] = {"lanes", false},
     [SHORTCUT_SORTING] = {"sorting", true}, [SHORTCUT_COUNTS] = {"counts", true}};
 
 static bool is_word(const char *text, size_t length, const char *word) {

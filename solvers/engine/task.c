@@ -23,6 +23,7 @@ void task_free(Task *task) {
     needs_free(&task->leap.needs);
     free(task->leap.source);
     free(task->leap.arguments);
+    free(task->leap.singles);
     free(task->swaps.at);
     free(task->feeds.at);
     *task = (Task){0};

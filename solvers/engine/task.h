@@ -10,6 +10,7 @@ typedef struct {
     Tiling tiling;
     Needs needs;
     char *arguments; /* a LeapArgs */
+    char *singles;   /* the first launches' own Args, in case no more follow */
     Kernel *kernel;
 } Leap;
 

@@ -2,13 +2,15 @@
 #pragma once
 
 #include "solvers/backend/backend.h"
-#include "solvers/engine/staging.h"
+#include "solvers/engine/traits.h"
 
 /* The constants of solvers/kernels/stage.h that depend on the back end, and what a launch needs. */
 typedef struct {
     const char *loop; /* the kernel header that holds it */
     int tile[3], ring_y, ring_z, pitch, threads, resident;
     int levels;       /* of a leap, or 0 */
+    int least_levels; /* fewer are quicker as launches of their own */
+    Traits traits;
     int run;          /* the cells that a thread stages together, or 0 */
     int most_threads; /* of the plain loop, whose blocks may be smaller; else 0 */
     int64_t blocks;
@@ -25,7 +27,8 @@ bool tiling_choose(Tiling *out, const Plan *plan, const Backend *backend, const 
                    const Staging *staging);
 
 /* False if the back end has no loop for it, or it would not pay. */
-bool tiling_for_leap(Tiling *out, const Plan *plan, const Backend *backend, const Staging *staging);
+bool tiling_for_leap(Tiling *out, const Plan *plan, const Backend *backend, const Staging *staging,
+                     const Traits *traits);
 
 /* Of a leap on the CPU, for a stencil that is `rim` deep. */
 int tiling_cpu_levels(bool in_volume, int rim);

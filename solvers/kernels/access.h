@@ -69,6 +69,9 @@ KERNEL_FN real *tile_cell(const Item *at, int slot, int dx, int dy, int dz) {
 #if !ON_GPU
     return (real *)at->tile_rows[MAX_REACH + dz][MAX_REACH + dy] + at->tile_column +
            ((Index)slot * at->tile_slot + dx);
+#elif LEVELS /* a thread's own window, which is no ring */
+    return (real *)at->tile + slot * at->tile_slot + (dz * RING_Y + dy) * PITCH + dx +
+           at->tile_column;
 #else
     int row = slot * at->tile_slot + at->tile_plane[MAX_REACH + dz] + at->tile_row[MAX_REACH + dy];
     return (real *)at->tile + row + dx + at->tile_column;

@@ -1,227 +1,214 @@
 /* cuda_leap.h: a GPU block takes a tile through several launches of one stencil, in registers.
 
    It marches along the grid's last axis, a slice at a time. Each thread has a patch of the slice,
-   and keeps that patch's latest slices at every level. Neighbours along x come from the next lanes,
-   and in a volume those along y from the next warps. The block has an apron, whose cells go wrong
-   from the outside in, a rim at each level. The stencil must reach along the axes only. */
+   made of strips along x, and keeps that patch's latest slices at every level. Neighbours along x
+   come from the next lanes, and in a volume those along y through shared memory. The block has an
+   apron, whose cells go wrong from the outside in, a rim at each level. The stencil must reach
+   along the axes only. */
 #pragma once
 
-#include "solvers/kernels/level.h"
-#include "solvers/kernels/tile.h"
+#include "solvers/kernels/cuda_patch.h"
 
 enum {
-    WARPS = THREADS / 32,
-    MARCH = WARPS > 1 ? 2 : 1,
-    LAG = MARCH == 2 ? RIM_Z : RIM_Y, /* of a level behind the one before, in slices */
-    PATCH_X = PITCH - 2 * RIM_X,
-    PATCH_Y = RING_Y - 2 * RIM_Y,
-    PATCH = PATCH_X * PATCH_Y,
-    PLANE = RING_Y * PITCH,
-    WINDOW = RING_Z * PLANE, /* a patch with its rim, which stage_main reads as its tile */
-    SLICE = MARCH == 2 ? PLANE : PITCH,
-    EDGES = 2 * RIM_Y * PATCH_X * THREADS
+    EDGE_ROWS = MARCH == 2 ? 2 * RIM_Y : 0, /* of a patch, which other threads read */
+    BOARD = STAGED * EDGE_ROWS * THREADS    /* the strips that they are posted in */
 };
 
+/* A level's latest slices, the oldest first. */
 typedef struct {
-    Block block;
-    int corner[3]; /* of the patch, before it is wrapped round; it moves along the march */
-    int xs[PATCH_X], ys[PATCH_Y]; /* after */
-    u32 own;                      /* bit k: cell k of the patch is no part of the apron */
-    int missed;
-    real *edges; /* shared */
-    real fresh[STAGED * WINDOW];
-    real held[LEVELS][STAGED][LAG ? 2 * LAG : 1][PATCH];
-} Marcher;
+    real cell[STAGED][LAG ? 2 * LAG : 1][PATCH];
+} Held;
 
-#define FOR_UNROLLED(i, count)                                                                     \
-    UNROLL                                                                                         \
-    for (int i = 0; i < (count); i++)
-
-KERNEL_FN int place_of(int cell) {
-    return RIM_Z * PLANE + (RIM_Y + cell / PATCH_X) * PITCH + RIM_X + cell % PATCH_X;
-}
-
-KERNEL_FN void enter_patch(const Marcher *it, Item *at, int cell, int slice) {
-    item_enter_cell(at, it->xs[cell % PATCH_X], MARCH == 2 ? it->ys[cell / PATCH_X] : slice,
-                    MARCH == 2 ? slice : 0);
-    at->tile_column = place_of(cell);
-}
+#define ALONG(axis, x, y, z) ((axis) == 0 ? (x) : (axis) == 1 ? (y) : (z))
 
 KERNEL_FN void fetch_from_lanes(real *window) {
-    const int lane = (int)(threadIdx.x % 32);
-    FOR_UNROLLED (row, STAGED * PATCH_Y) {
-        real *own = window + row / PATCH_Y * WINDOW + place_of(row % PATCH_Y * PATCH_X);
-        FOR_UNROLLED (i, RIM_X) {
-            own[-1 - i] = __shfl_sync(~0U, own[PATCH_X - 1 - i], (lane + 31) % 32);
-            own[PATCH_X + i] = __shfl_sync(~0U, own[i], (lane + 1) % 32);
+    FOR_UNROLLED (slot, STAGED)
+        FOR_UNROLLED (row, PATCH_Y) {
+            real *own = row_in(window, slot, row);
+            FOR_UNROLLED (i, RIM_X) {
+                own[-1 - i] = __shfl_up_sync(~0U, own[PATCH_X - 1 - i], 1);
+                own[PATCH_X + i] = __shfl_down_sync(~0U, own[i], 1);
+            }
         }
-    }
 }
 
-/* Levels take turns with two sets of edges, so one barrier each is enough. */
-KERNEL_FN void fetch_from_warps(real *window, real *edges) {
-    enum { CELLS = RIM_Y * PATCH_X, LAST = PATCH - CELLS };
-    const int thread = (int)threadIdx.x;
+KERNEL_FN Strip *on_board(const Marcher *it, int slot, int row, u32 thread) {
+    return it->boards + it->board + (slot * EDGE_ROWS + row) * THREADS + thread % THREADS;
+}
+
+/* For the level that comes next, whose middle slice is known already. */
+KERNEL_FN void post_edges(Marcher *it, const Held *held) {
+    it->board = BOARD - it->board;
     FOR_UNROLLED (slot, STAGED)
-        FOR_UNROLLED (k, CELLS) {
-            real *pair = edges + slot * EDGES + 2 * k * THREADS;
-            pair[thread] = window[slot * WINDOW + place_of(k)];
-            pair[THREADS + thread] = window[slot * WINDOW + place_of(LAST + k)];
+        FOR_UNROLLED (k, EDGE_ROWS) {
+            const int row = k < RIM_Y ? k : PATCH_Y - EDGE_ROWS + k;
+            *on_board(it, slot, k, threadIdx.x) = strip_at(held->cell[slot][LAG] + row * PATCH_X);
         }
     __syncthreads();
+}
+
+KERNEL_FN void fetch_edges(const Marcher *it, real *window) {
     FOR_UNROLLED (slot, STAGED)
-        FOR_UNROLLED (k, CELLS) {
-            const real *pair = edges + slot * EDGES + 2 * k * THREADS;
-            real *own = window + slot * WINDOW + place_of(k);
-            own[PATCH_Y * PITCH] = pair[(u32)(thread + 32) % THREADS];
-            own[-RIM_Y * PITCH] = pair[THREADS + (u32)(thread + THREADS - 32) % THREADS];
+        FOR_UNROLLED (row, RIM_Y) {
+            real *own = row_in(window, slot, row);
+            strip_spread(own + PATCH_Y * PITCH, *on_board(it, slot, row, threadIdx.x + ACROSS));
+            strip_spread(own - RIM_Y * PITCH,
+                         *on_board(it, slot, RIM_Y + row, threadIdx.x - ACROSS));
         }
 }
 
-/* `line` holds `count` cells of an axis from `first` on, and a rim at either end. */
-KERNEL_FN void mirror_line(real *line, int stride, int count, int rim, int first, int cells) {
-    FOR_UNROLLED (k, count + 2 * rim)
-        FOR_UNROLLED (depth, rim) {
-            const int i = k - rim, across = 2 * depth + 1;
-            real *cell = line + i * stride;
-            if (i + across < count + rim)
-                *cell = first + i == -1 - depth ? cell[across * stride] : *cell;
-            if (i - across >= -rim)
-                *cell = first + i == cells + depth ? cell[-across * stride] : *cell;
-        }
-}
-
-KERNEL_FN int wall_is_near(const Marcher *it, const Shape *shape) {
-    const int rim[3] = {RIM_X, RIM_Y, RIM_Z}, patch[3] = {PATCH_X, PATCH_Y, 1};
-    int near = 0;
-    FOR_UNROLLED (axis, 3) {
-        const int first = it->corner[axis];
-        near |= !shape->periodic[axis] &&
-                (first < rim[axis] || first + patch[axis] + rim[axis] > shape->cells[axis]);
+/* Tiles are whole patches, so the compiler knows where in a patch the cell by a wall can be: at
+   `place`, or so far into one of the patches that the rim reaches. */
+KERNEL_FN void mirror_in_wall(const Marcher *it, const Shape *shape, real *window, int axis,
+                              int side) {
+    const int rim = ALONG(axis, RIM_X, RIM_Y, RIM_Z), count = ALONG(axis, PATCH_X, PATCH_Y, 1),
+              stride = ALONG(axis, 1, PITCH, PLANE), edge = side < 0 ? 0 : shape->cells[axis] - 1;
+    const int place = axis == MARCH ? 0 : (edge + ALONG(axis, APRON_X, APRON_Y, 0)) % count;
+    FOR_UNROLLED (k, rim * rim) {
+        const int i = place + side * (k / rim) * count, depth = k % rim;
+        const int to = i + side * (depth + 1), from = i - side * depth;
+        if (to < -rim || to >= count + rim) continue;
+        FOR_UNROLLED (slot, STAGED)
+            FOR_UNROLLED (j, PATCH / count) {
+                real *line = window + slot * WINDOW + place_of(axis == 0 ? j * PATCH_X : j);
+                line[to * stride] =
+                    it->corner[axis] + i == edge ? line[from * stride] : line[to * stride];
+            }
     }
-    return near;
 }
 
-KERNEL_FN void mirror_in_walls(const Marcher *it, const Shape *shape, real *window) {
-    const int *cells = shape->cells, *corner = it->corner;
-    FOR_UNROLLED (slot, STAGED)
-        FOR_UNROLLED (k, PATCH) {
-            real *own = window + slot * WINDOW + place_of(k);
-            if (!shape->periodic[0] && k % PATCH_X == 0)
-                mirror_line(own, 1, PATCH_X, RIM_X, corner[0], cells[0]);
-            if (!shape->periodic[1] && k < PATCH_X)
-                mirror_line(own, PITCH, PATCH_Y, RIM_Y, corner[1], cells[1]);
-            if (!shape->periodic[2]) mirror_line(own, PLANE, 1, RIM_Z, corner[2], cells[2]);
-        }
+/* Along an even axis, the cells past a wall are loaded as mirror images, and stay so. */
+KERNEL_FN void mirror_along(const Marcher *it, const Shape *shape, real *window, int axis) {
+    if (shape->periodic[axis] || (EVEN_AXES >> axis & 1 && (axis || !strips_are_aligned(shape))))
+        return;
+    mirror_in_wall(it, shape, window, axis, -1);
+    mirror_in_wall(it, shape, window, axis, 1);
 }
 
-KERNEL_FN void open_window(const Marcher *it, int level, real *window) {
+KERNEL_FN void open_window(const Marcher *it, const Held *held, real *window) {
     FOR_UNROLLED (slot, STAGED)
         FOR_UNROLLED (k, PATCH) {
             const int place = slot * WINDOW + place_of(k);
-            FOR_UNROLLED (i, 2 * LAG)
-                window[place + (i - LAG) * SLICE] = it->held[level][slot][i][k];
+            FOR_UNROLLED (i, 2 * LAG) window[place + (i - LAG) * SLICE] = held->cell[slot][i][k];
             window[place + LAG * SLICE] = it->fresh[place];
         }
 }
 
-/* The oldest slice drops out, and the middle one goes on as it is, unless it is computed. */
-KERNEL_FN void keep_window(Marcher *it, int level, const real *window) {
+/* The oldest slice drops out. */
+KERNEL_FN void keep_window(Held *held, const real *window) {
     FOR_UNROLLED (slot, STAGED)
-        FOR_UNROLLED (k, PATCH) {
-            const int place = slot * WINDOW + place_of(k);
+        FOR_UNROLLED (k, PATCH)
             FOR_UNROLLED (i, 2 * LAG)
-                it->held[level][slot][i][k] = window[place + (i + 1 - LAG) * SLICE];
-            it->fresh[place] = window[place];
-        }
+                held->cell[slot][i][k] =
+                    window[slot * WINDOW + place_of(k) + (i + 1 - LAG) * SLICE];
 }
 
-KERNEL_FN int slice_is_own(const Marcher *it) {
-    return it->corner[MARCH] >= it->block.first[MARCH] && it->corner[MARCH] < it->block.end[MARCH];
-}
-
-KERNEL_FN void compute_patch(const Args *args, Marcher *it, Item *at, Pace pace) {
-    const int slice = fold(at->shape, MARCH, it->corner[MARCH]);
-    int missed = 0, fault = NO_CHECK << 16;
+/* Returns whether a check may have failed. With care, it reports those that have. */
+KERNEL_FN int compute_patch(const Args *args, const Marcher *it, Item *at, Pace pace) {
+    const int *corner = it->corner, slice = slice_in_grid(at->shape, corner[MARCH]);
+    int missed = 0;
     at->step = args->occasion.step;
     FOR_UNROLLED (k, PATCH) {
-        enter_patch(it, at, k, slice);
+        enter_row(it, at, it->xs[k % PATCH_X], k / PATCH_X, slice);
+        at->tile_column = place_of(k);
         stage_main(args, at);
         missed |= at->missed;
-        if (it->own >> k & 1) fault = least_int(fault, at->failed << 16 | k);
+        if (pace == CAREFUL && it->own >> k & 1 && is_own(it, MARCH, corner[MARCH]))
+            fault_report(&args->occasion, at->failed, at->index);
     }
-    it->missed |= missed & slice_is_own(it);
-    if (pace == HURRIED || !slice_is_own(it)) return;
-    const int k = fault & 0xffff, *corner = it->corner;
-    fault_report(&args->occasion, fault >> 16,
-                 index_of(at->shape, corner[0] + k % PATCH_X, corner[1] + k / PATCH_X, corner[2]));
+    return missed & is_own(it, MARCH, corner[MARCH]);
 }
 
-KERNEL_FN void take_level(const LeapArgs *leap, Marcher *it, Item *at, int level, Pace pace) {
+KERNEL_FN void take_level(const LeapArgs *leap, Marcher *it, Item *at, Held *held, int level,
+                          Pace pace) {
+    const Shape *shape = at->shape;
     real window[STAGED * WINDOW] = {0};
-    open_window(it, level, window);
-    it->corner[MARCH] -= LAG;
+    open_window(it, &held[level], window);
+    const int slice = it->corner[MARCH] -= LAG;
+    if (slice < LAG || slice >= shape->cells[MARCH] - LAG) mirror_along(it, shape, window, MARCH);
+    keep_window(&held[level], window);
     fetch_from_lanes(window);
-    if (MARCH == 2 && RIM_Y) fetch_from_warps(window, it->edges + level % 2 * STAGED * EDGES);
-    if (wall_is_near(it, at->shape)) mirror_in_walls(it, at->shape, window);
-    keep_window(it, level, window);
+    if (EDGE_ROWS) fetch_edges(it, window);
+    mirror_along(it, shape, window, 0);
+    if (MARCH == 2) mirror_along(it, shape, window, 1);
     at->tile = window;
-    if (pace == HURRIED || level < leap->levels) compute_patch(&leap->level[level], it, at, pace);
+    const int missed = compute_patch(&leap->level[level], it, at, pace);
+    if (!FAULTS_PERSIST || level == LEVELS - 1) it->missed |= missed;
 }
 
-/* Arrays change places only after a leap, so every level has the same pointers. Hurried, it takes
-   all LEVELS, and only notes that some check may have failed. */
-KERNEL_FN void march(const LeapArgs *leap, Marcher *it, Item *at, Pace pace) {
-    const int end = it->block.end[MARCH] + LEVELS * LAG;
-    for (int front = it->block.first[MARCH] - LEVELS * LAG; front < end; front++) {
-        it->corner[MARCH] = front;
-        at->tile = it->fresh;
-        FOR_UNROLLED (k, PATCH) {
-            enter_patch(it, at, k, fold(at->shape, MARCH, front));
-            stage_fill(&leap->level[0], at);
+KERNEL_FN void admit_slice(const Args *args, Marcher *it, Item *at) {
+    FOR_UNROLLED (slot, STAGED)
+        FOR_UNROLLED (row, PATCH_Y)
+            strip_spread(row_in(it->fresh, slot, row), it->ahead[slot][row]);
+    it->corner[MARCH] = it->front++;
+    load_front(args, it, at);
+    if (MARCH == 1 && LAG) ask_ahead(args, it, at);
+}
+
+/* A short leap computes all levels too, and stores an earlier one. That branch also keeps the
+   compiler from putting off each level's arithmetic, which leaves none to hide the trading. */
+KERNEL_FN void take_slice(const LeapArgs *leap, Marcher *it, Item *at, Held *held) {
+    const Args *args = &leap->level[0];
+    const int aligned = strips_are_aligned(at->shape),
+              leaving = it->front - (int)leap->levels * LAG;
+    admit_slice(args, it, at);
+    FOR_UNROLLED (level, LEVELS) {
+        take_level(leap, it, at, held, level, HURRIED);
+        if (level + 1 == (int)leap->levels) {
+            if (aligned) store_strips(args, it, at, it->corner[MARCH]);
+            else fill_outbox(it);
         }
-        FOR_UNROLLED (level, LEVELS) take_level(leap, it, at, level, pace);
-        FOR_UNROLLED (k, PATCH) {
-            enter_patch(it, at, k, it->corner[MARCH]);
-            if (slice_is_own(it) && it->own >> k & 1) stage_stream(&leap->level[0], at);
-        }
+        if (EDGE_ROWS) post_edges(it, &held[(level + 1) % LEVELS]);
     }
+    if (!aligned) empty_outbox(args, it, at, leaving);
 }
 
-KERNEL_FN void place_patch(Marcher *it, const Shape *shape) {
-    const Block *block = &it->block;
-    it->corner[0] = block->first[0] - LEVELS * RIM_X + (int)(threadIdx.x % 32) * PATCH_X;
-    it->corner[1] = block->first[1] - LEVELS * RIM_Y + (int)(threadIdx.x / 32) * PATCH_Y;
-    FOR_UNROLLED (k, PATCH) {
-        const int x = it->corner[0] + k % PATCH_X, y = it->corner[1] + k / PATCH_X;
-        it->xs[k % PATCH_X] = fold(shape, 0, x);
-        it->ys[k / PATCH_X] = fold(shape, 1, y);
-        it->own |= (u32)(x >= block->first[0] && x < block->end[0] &&
-                         (MARCH == 1 || (y >= block->first[1] && y < block->end[1])))
-                   << k;
+KERNEL_FN void start_march(const LeapArgs *leap, Marcher *it, Item *at) {
+    it->front = it->block.first[MARCH] - LEVELS * LAG;
+    load_front(&leap->level[0], it, at);
+}
+
+KERNEL_FN int march_is_over(const Marcher *it) {
+    return it->front >= it->block.end[MARCH] + LEVELS * LAG;
+}
+
+/* Two slices a turn spare most moves between registers; three outgrow the instruction cache. */
+KERNEL_FN void march(const LeapArgs *leap, Marcher *it, Item *at, Held *held) {
+    start_march(leap, it, at);
+    KEEP_ROLLED
+    do {
+        take_slice(leap, it, at, held);
+        if (LAG) take_slice(leap, it, at, held);
+    } while (!march_is_over(it));
+}
+
+/* Seldom run, so it is small and slow. */
+KERNEL_FN void find_faults(const LeapArgs *leap, Marcher *it, Item *at, Held *held) {
+    const int levels = (int)leap->levels;
+    start_march(leap, it, at);
+    KEEP_ROLLED
+    while (!march_is_over(it)) {
+        admit_slice(&leap->level[0], it, at);
+        KEEP_ROLLED
+        for (int level = 0; level < levels; level++) {
+            take_level(leap, it, at, held, level, CAREFUL);
+            if (EDGE_ROWS) post_edges(it, &held[(level + 1) % levels]);
+        }
     }
 }
 
 CUDA_KERNEL(THREADS) waft_kernel(const LeapArgs leap) {
-    __shared__ real edges[MARCH == 2 ? 2 * STAGED * EDGES + 1 : 1];
+    __shared__ Strip boards[BOARD ? 2 * BOARD : 1], outbox[STAGED * PATCH_Y * THREADS];
     const Shape shape = SHAPE;
     Marcher it = {block_at(&shape, (Index)blockIdx.x)};
-    it.edges = edges;
+    it.boards = boards;
+    it.outbox = outbox;
     place_patch(&it, &shape);
     Item at;
     item_start(&at, &shape, &leap.level[0].occasion);
     tile_start(&at, it.fresh);
-    FOR_UNROLLED (i, 2 * MAX_REACH + 1) {
-        at.tile_plane[i] = (i - MAX_REACH) * PLANE;
-        at.tile_row[i] = (i - MAX_REACH) * PITCH;
-    }
     at.span = it.fresh;
-    at.span_cells = 1;
-    __shared__ int needs_care;
-    if (threadIdx.x == 0) needs_care = leap.levels < LEVELS;
-    __syncthreads();
-    if (leap.levels == LEVELS) march(&leap, &it, &at, HURRIED);
-    if (it.missed && it.own) needs_care = 1;
-    __syncthreads();
-    if (needs_care) march(&leap, &it, &at, CAREFUL);
+    Held in_registers[LEVELS] = {0}, in_memory[LEVELS];
+    march(&leap, &it, &at, in_registers);
+    if (__syncthreads_or(it.missed && it.own)) find_faults(&leap, &it, &at, in_memory);
 }

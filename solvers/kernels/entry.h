@@ -5,6 +5,14 @@
 #ifdef __CUDACC__
 #define CUDA_KERNEL(threads) extern "C" __global__ void __launch_bounds__(threads, RESIDENT)
 #endif
+
+/* Before a GPU's loop that the compiler is not to make larger. */
+#ifdef __CUDACC__
+#define KEEP_ROLLED _Pragma("unroll 1")
+#else
+#define KEEP_ROLLED
+#endif
+
 #define CPU_KERNEL __attribute__((visibility("default"))) void
 
 /* Before a CPU's loop whose turns do not depend on one another. */

@@ -20,11 +20,13 @@
 #define GATHERS 1
 #define GATED 1 /* see fault_came_before */
 #define STAGED 1
-#define FILL_IS_LONG 0  /* so copies of it would only slow the compile */
-#define STREAMED 1      /* the values of each cell that wait for stage_stream */
-#define TALLIES_LATER 1 /* in stage_stream */
-#define LEVELS 4        /* of a leap: the most launches that it stands for */
-#define RUN 8           /* the cells that stage_run stages together, and their axis */
+#define FILL_IS_LONG 0   /* so copies of it would only slow the compile */
+#define STREAMED 1       /* the values of each cell that wait for stage_stream */
+#define TALLIES_LATER 1  /* in stage_stream */
+#define LEVELS 4         /* of a leap: the most launches that it stands for */
+#define FAULTS_PERSIST 1 /* for these two, see solvers/engine/traits.h */
+#define EVEN_AXES 5
+#define RUN 8 /* the cells that stage_run stages together, and their axis */
 #define RUN_AXIS 1
 #define RIM_X 1
 #define RIM_Y 1

@@ -14,12 +14,6 @@ foreach(scenario scenarios/canopy.ini scenarios/wolves.ini)
                 --persistent)
 endforeach()
 
-# Shortcuts that a GPU takes only on request.
-foreach(name grayscott2d grayscott3d swarm_large)
-  set(scenario scenarios/bench/${name}.ini)
-  waft_test_environment(${scenario}/nvrtc WAFT_SHORTCUTS=leaps,sorting,counts)
-endforeach()
-
 waft_test_program(ecosystem test_model)
 waft_add_test(scenarios/ecosystem ${target} ${PROJECT_SOURCE_DIR}/scenarios/ecosystem.ini
               ${PROJECT_SOURCE_DIR}/scenarios/ecosystem3d.ini)

@@ -70,11 +70,25 @@ static EmulatedView *emulated_view __attribute__((unused));
 #define __shfl_sync(mask, value, lane) EMULATED_EXCHANGE(EMULATED_SHUFFLE, mask, lane, value)
 #define __shfl_xor_sync(mask, value, bits)                                                         \
     EMULATED_EXCHANGE(EMULATED_SHUFFLE_XOR, mask, bits, value)
+#define __shfl_up_sync(mask, value, by)                                                            \
+    __shfl_sync(mask, value, threadIdx.x % 32 >= (by) ? threadIdx.x - (by) : threadIdx.x)
+#define __shfl_down_sync(mask, value, by)                                                          \
+    __shfl_sync(mask, value, threadIdx.x % 32 + (by) < 32 ? threadIdx.x + (by) : threadIdx.x)
 #define __ballot_sync(mask, vote) ((unsigned)EMULATED_WAIT(EMULATED_BALLOT, mask, 0, (vote) != 0))
 #define __any_sync(mask, vote) (__ballot_sync(mask, vote) != 0)
 #define __all_sync(mask, vote) (__ballot_sync(mask, !(vote)) == 0)
 #define __popc(bits) __builtin_popcount(bits)
 #define __syncwarp() ((void)__ballot_sync(~0U, 0))
+
+static inline __attribute__((unused)) int __syncthreads_or(int vote) {
+    __shared__ int any;
+    __syncthreads();
+    if (threadIdx.x == 0) any = 0;
+    __syncthreads();
+    if (vote) any = 1;
+    __syncthreads();
+    return any;
+}
 
 /* The source includes no header that would declare it. */
 int emulated_clock_gettime(int clock, long *time) __asm__("clock_gettime");

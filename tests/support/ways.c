@@ -98,5 +98,6 @@ Backend way_imagine_gpu(void) {
     return (Backend){.dialect = DIALECT_CUDA,
                      .name = "cuda",
                      .processors = 132,
+                     .double_cost = 2,
                      .most_together = 132}; /* an H100's */
 }

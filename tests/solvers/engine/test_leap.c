@@ -40,6 +40,33 @@ static void a_volume_that_wraps_along_y(void **state) {
     expect_the_same_bits(HEAD(6, "59, 27, 2") "boundary.y = periodic\n" PAIR);
 }
 
+#define LIGHT(more)                                                                                \
+    "[field.u]\nadvection = none\ninitial = uniform()\ndiffusion = 0.1\n"                          \
+    "reaction = -0.1 * u * u + 0.01 * t" more "\n"
+
+static bool gpu_has(const char *text, const char *line) {
+    Backend gpu = way_imagine_gpu();
+    const char *kernels = model_kernels((Script){.text = text}, &gpu);
+    return strstr(kernels, kept_format("\n#define %s\n", line)) != NULL;
+}
+
+/* Rows of whole strips. What follows the full leap is a short one here, and single launches next.
+ */
+static void a_light_stencil_takes_all_levels(void **state) {
+    static const char PLANE[] = HEAD(13, "116, 9") LIGHT("") "boundary.y_min = fixed(2)\n",
+                      VOLUME[] = HEAD(6, "60, 5, 3") LIGHT("");
+    assert_true(gpu_has(PLANE, "LEVELS 8") && gpu_has(PLANE, "EVEN_AXES 7"));
+    assert_true(gpu_has(VOLUME, "LEVELS 4") && gpu_has(VOLUME, "FAULTS_PERSIST 1"));
+    expect_the_same_bits(PLANE);
+    expect_the_same_bits(VOLUME);
+}
+
+static void a_slope_is_not_its_own_mirror_image(void **state) {
+    static const char VOLUME[] = HEAD(7, "5, 6, 3") LIGHT(" + 0.1 * (ddy(u) + ddz(u))");
+    assert_true(gpu_has(VOLUME, "EVEN_AXES 1"));
+    expect_the_same_bits(VOLUME);
+}
+
 /* Cells of the apron, which are wrong or another block's, must not be blamed. */
 static void a_fault_within_a_leap_keeps_its_step_and_cell(void **state) {
     outcome_expect(
@@ -51,10 +78,23 @@ static void a_fault_within_a_leap_keeps_its_step_and_cell(void **state) {
         DIAG_FAILED, WORDS("field 'heat'", "at x = 113.5, y = 17.5, in step 5 "));
 }
 
+/* A solid's cell is 0 whatever it was, so every level is checked. The leap is a short one. */
+static void a_fault_among_solids_keeps_its_step_and_cell(void **state) {
+    static const char TEXT[] =
+        HEAD(7, "9, 7") "solid = x == 1.5\n[field.heat]\nadvection = none\ndiffusion = 0.1\n"
+                        "reaction = 1 / (t < 2 or x < 4 or y < 3)\n";
+    assert_false(gpu_has(TEXT, "FAULTS_PERSIST 1"));
+    outcome_expect(try_leaping(TEXT), DIAG_FAILED, WORDS("at x = 4.5, y = 3.5, in step 3 "));
+}
+
 static void it_leaps_only_where_that_pays_and_may(void **state) {
     ways_take_shortcuts("");
     assert_false(leaps_on(way_imagine_cpu(), HEAD(9, "64, 64") PAIR));
     assert_true(leaps_on(way_imagine_cpu(), HEAD(9, "512, 512") PAIR));
+    assert_false(leaps_on(way_imagine_gpu(), HEAD(9, "512, 512") LIGHT("")));
+    assert_true(leaps_on(way_imagine_gpu(), HEAD(9, "256, 256, 256") LIGHT("")));
+    assert_false(leaps_on(way_imagine_gpu(), HEAD(9, "256, 256, 256") LIGHT(" * uniform()")));
+    assert_false(leaps_on(way_imagine_gpu(), HEAD(9, "2048, 2048, 2") LIGHT("")));
     ways_take_shortcuts("-leaps");
     assert_false(leaps_on(way_imagine_cpu(), HEAD(9, "512, 512") PAIR));
     ways_take_shortcuts("+leaps");
@@ -64,6 +104,19 @@ static const char *pick(uint64_t *seed, const char *const *words) {
     size_t count = 0;
     while (words[count]) count++;
     return words[(size_t)test_between(seed, 0, (double)count)];
+}
+
+/* A neighbour along one axis, or that and its mirror image. */
+static const char *random_probe(uint64_t *seed, int axes) {
+    const int along = (int)test_between(seed, 0, axes), reach = (int)test_between(seed, 1, 4);
+    const char *sides[2] = {"at(f0", "at(f0"};
+    for (int side = 0; side < 2; side++)
+        for (int axis = 0; axis < axes; axis++)
+            sides[side] = kept_format("%s, %d", sides[side],
+                                      axis != along ? 0
+                                      : side        ? reach
+                                                    : -reach);
+    return kept_format("0.01 * (%s) %s %s))", sides[0], pick(seed, WORDS("+", "-")), sides[1]);
 }
 
 static const char *random_stencil(uint64_t seed) {
@@ -82,9 +135,10 @@ static const char *random_stencil(uint64_t seed) {
     for (int field = (int)test_between(&seed, 0, 3); field >= 0; field--) {
         text = kept_format("%s[field.f%d]\nadvection = none\ninitial = uniform()\ndiffusion = %s\n",
                            text, field, pick(&seed, WORDS("0", "0.1", "0.7", "0.1 * food")));
+        const char *probe = random_probe(&seed, axes);
         text = kept_format("%sreaction = %s\n", text,
                            pick(&seed, WORDS("0", "food - 0.1 * f0", "0.01 * sin(x + t)",
-                                             "0.01 * ddx(f0)", "0.1 * uniform()")));
+                                             "0.01 * ddx(f0)", probe, probe, "0.1 * uniform()")));
     }
     return text;
 }
@@ -104,7 +158,10 @@ int main(int count, char **words) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_plane_that_wraps_along_x),
         cmocka_unit_test(a_volume_that_wraps_along_y),
+        cmocka_unit_test(a_light_stencil_takes_all_levels),
+        cmocka_unit_test(a_slope_is_not_its_own_mirror_image),
         cmocka_unit_test(a_fault_within_a_leap_keeps_its_step_and_cell),
+        cmocka_unit_test(a_fault_among_solids_keeps_its_step_and_cell),
         cmocka_unit_test(it_leaps_only_where_that_pays_and_may),
         cmocka_unit_test(random_stencils_keep_their_bits),
     };
