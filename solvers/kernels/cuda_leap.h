@@ -154,11 +154,11 @@ KERNEL_FN void take_slice(const LeapArgs *leap, Marcher *it, Item *at, Held *hel
     admit_slice(args, it, at);
     FOR_UNROLLED (level, LEVELS) {
         take_level(leap, it, at, held, level, HURRIED);
+        if (EDGE_ROWS) post_edges(it, &held[(level + 1) % LEVELS]);
         if (level + 1 == (int)leap->levels) {
             if (aligned) store_strips(args, it, at, it->corner[MARCH]);
             else fill_outbox(it);
         }
-        if (EDGE_ROWS) post_edges(it, &held[(level + 1) % LEVELS]);
     }
     if (!aligned) empty_outbox(args, it, at, leaving);
 }
