@@ -87,6 +87,7 @@ static bool start_hunt(World *world, Hunt *hunt) {
     Graph *graph = world->graph;
     Kind *kind = hunt->view->kind;
     Node wants = formula_lower(&hunt->key->wants, &hunt->view->scope);
+    warn_of_fraction(world, wants, &hunt->key->wants, "is true for all");
     diet_allows(hunt->view, &hunt->key->diet); /* so that any sums in it come before the rounds */
     Node radius = diet_radius(world, &hunt->key->diet);
     hunt->status = column_scratch(world, kind, true);

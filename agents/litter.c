@@ -33,6 +33,7 @@ static void lower_spawn(World *world, const Actor *parent, int index) {
     if (!litter) return;
     litter->memory = &parent->kind->memories[MEMORY_SPAWNED + index];
     litter->count = formula_lower(&spawn->count, &view->scope);
+    warn_of_fraction(world, litter->count, &spawn->count, "is rounded down to none");
     litter->walk = world_number(world, 0);
     Scope scope = view->scope;
     scope.salt = litter->child->id;

@@ -55,8 +55,9 @@ static void lower_deeds(Cast *cast, Actor *actor) {
         kind->emits[i].value = formula_lower(&kind->emits[i].rate, &view->scope);
         cast->ledgers[kind->emits[i].field->layer.index].emitters++;
     }
-    actor->dies = graph_either(graph, graph_either(graph, view->trip.leaves, kind->captured),
-                               formula_lower(&kind->die, &view->scope));
+    Node die = formula_lower(&kind->die, &view->scope);
+    warn_of_fraction(world, die, &kind->die, "is true for all");
+    actor->dies = graph_either(graph, graph_either(graph, view->trip.leaves, kind->captured), die);
     for (int axis = 0; axis < world->grid.axes; axis++)
         kind->memories[axis].value = view->trip.hit[axis];
     kind->memories[MEMORY_REFUSED].value = view->refused;

@@ -101,6 +101,13 @@ void check_finite(World *world, Stage *stage, Node value, const Formula *formula
                 pool_format(world->pool, "%s is no longer finite", formula->key));
 }
 
+void warn_of_fraction(World *world, Node value, const Formula *formula, const char *outcome) {
+    double number = graph_is_steady(world->graph, value) ? graph_number(world->graph, value) : 0;
+    if (number > 0 && number < 1)
+        world_warn(world, formula->place, "%s is %g, which %s; for a chance, write chance(%g)",
+                   formula->key, number, outcome, number);
+}
+
 static bool is_acting(const Scope *scope, const Symbol *symbol) {
     return ((const View *)scope->local_data)->moment >= MOMENT_ACTING ||
            scope_refuse(scope,

@@ -55,6 +55,9 @@ Node column_store(World *world, const Array *column, Node slot, Node value);
 Array *column_scratch(World *world, Kind *kind, bool wide);
 
 bool is_given_on_any_axis(const Formula formulas[3]);
+/* For a key that is true or a count, where a steady value between 0 and 1 was meant as a chance. */
+void warn_of_fraction(World *world, Node value, const Formula *formula, const char *outcome);
+
 void check_finite(World *world, Stage *stage, Node value, const Formula *formula);
 
 /* These add to the kind's own names, and to those by which others see it. */

@@ -1,5 +1,5 @@
 /* test_kind.c: agents' states, lets and deaths. */
-#include "tests/support/model.h"
+#include "tests/agents/run.h"
 
 static void every_key_reads_the_start_of_the_step(void **state) {
     const Outcome *out = model_run("[run]\ndt = 1\nsteps = 10\n[grid]\ncells = 1\n"
@@ -80,9 +80,19 @@ static void diffusion_that_is_overruled_is_not_ignored_in_silence(void **state) 
     assert_string_equal(model_run(ANTS "diffusion = 1\nnext.x = x\n")->warnings, "");
 }
 
+static void a_fraction_in_the_place_of_a_chance_is_warned_of(void **state) {
+    const char *text = HEAD(1, "4") "[agents.b]\ncount = 1\n[agents.a]\ncount = 1\n%s = %s\n";
+    for (const char *const *key = WORDS("die", "spawn.b", "catch.b"); *key; key++) {
+        assert_contains(run_reference(kept_format(text, *key, "0.25"))->warnings,
+                        "write chance(0.25)");
+        assert_string_equal(run_reference(kept_format(text, *key, "1"))->warnings, "");
+    }
+}
+
 int main(int count, char **words) {
     ways_choose(count, words);
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_fraction_in_the_place_of_a_chance_is_warned_of),
         cmocka_unit_test(every_key_reads_the_start_of_the_step),
         cmocka_unit_test(a_let_is_one_draw_for_all_its_readers),
         cmocka_unit_test(the_dying_act_in_their_last_step_and_never_again),
