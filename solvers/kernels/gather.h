@@ -33,7 +33,7 @@ KERNEL_FN void gather_any_term(Gather *gather, real term) {
 KERNEL_FN void gather_sum(Gather *gather, real term) {
     const Parts parts = normal_parts_of(term);
     const u32 below = 32 * gather->top + 32 - MANTISSA_BITS - parts.exponent;
-    if (REAL_BITS == 32 && (is_normal(parts) & (below <= 64 - MANTISSA_BITS))) {
+    if ((REAL_BITS == 32) & is_normal(parts) & (below <= 64 - MANTISSA_BITS)) {
         u64 pieces = parts.mantissa << (64 - MANTISSA_BITS) >> below;
         gather_add(gather, 0, parts, (u32)(pieces >> 32));
         gather_add(gather, 1, parts, (u32)pieces);
