@@ -9,6 +9,7 @@
 
 enum {
     LEAST_BINS = 1 << 16, /* allowed, however few cells and agents there are at the start */
+    MOST_BINS = 1 << 29,
     NARROWER_ALONG_X = 2
 };
 
@@ -20,25 +21,30 @@ struct BinIndex {
     BinIndex *next;
 };
 
-/* About as wide as the radius, unless they would far outnumber the agents. A walk opens all its
-   bins along x at once, so there they are narrower, as long as each still has some agents. */
+/* Gives their number. */
+static double count_bins(const Grid *grid, double width, double counts[3]) {
+    for (int axis = 0; axis < 3; axis++)
+        counts[axis] = axis < grid->axes ? fmax(1, floor(grid->size[axis] / width)) : 1;
+    return counts[0] * counts[1] * counts[2];
+}
+
+/* As wide as the radius, unless they would far outnumber the agents: then all such radii get the
+   same bins, and share an index. A walk opens all its bins along x at once, so there they are
+   narrower, as long as each still has some agents. */
 static void choose_bins(const World *world, const Kind *kind, Node radius, int bins[3]) {
     const Grid *grid = &world->grid;
-    double most = fmax(4.0 * (double)kind->domain.count * ranks_count(world->plan.split.ranks),
-                       LEAST_BINS),
-           all = 1, counts[3] = {1, 1, 1};
     memcpy(bins, grid->cells, 3 * sizeof *bins);
     if (!radius) return;
+    double agents = (double)kind->domain.count * ranks_count(world->plan.split.ranks),
+           most = fmax(4 * agents, LEAST_BINS), counts[3];
     if (kind->domain.grows) most = fmax(most, (double)shape_whole_cells(&world->plan.shape) / 4);
-    double width = fmax(graph_number(world->graph, radius), 1e-300);
-    do {
-        all = 1;
-        for (int axis = 0; axis < grid->axes; axis++)
-            all *= counts[axis] = fmax(1, floor(grid->size[axis] / width));
-        width *= 1.25;
-    } while (all > fmin(most, 1 << 29));
-    double agents = (double)kind->domain.count * ranks_count(world->plan.split.ranks);
-    counts[0] *= fmax(1, fmin(floor(fmin(agents / 2, 1 << 29) / all), NARROWER_ALONG_X));
+    double least = graph_number(world->graph, radius),
+           width = fmax(fmax(grid->size[0], grid->size[1]), grid->size[2]);
+    while (width > least &&
+           count_bins(grid, fmax(width / 1.25, least), counts) <= fmin(most, MOST_BINS))
+        width = fmax(width / 1.25, least);
+    double all = count_bins(grid, width, counts);
+    counts[0] *= fmax(1, fmin(floor(fmin(agents / 2, MOST_BINS) / all), NARROWER_ALONG_X));
     for (int axis = 0; axis < 3; axis++) bins[axis] = (int)counts[axis];
 }
 

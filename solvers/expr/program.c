@@ -108,7 +108,8 @@ bool graph_rewrite(Graph *graph, NodeList *roots, Rule *rule, void *data) {
 
 bool graph_needs(const Graph *graph, const Node *roots, size_t count, Node node) {
     Program program;
-    bool needs = program_build(&program, graph, roots, count) && program_has(&program, graph, node);
+    if (!program_build(&program, graph, roots, count)) return false;
+    bool needs = program.nodes.at && program_has(&program, graph, node);
     program_free(&program);
     return needs;
 }
