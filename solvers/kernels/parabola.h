@@ -15,7 +15,7 @@ KERNEL_FN real larger(real a, real b) { return a > b ? a : b; }
 #endif
 
 /* Signs are compared, since a product could underflow. */
-KERNEL_FN int signs_differ(real a, real b) { return (smaller(a, b) < 0) & (larger(a, b) > 0); }
+KERNEL_FN int signs_differ(real a, real b) { return (int)(smaller(a, b) < 0) & (larger(a, b) > 0); }
 
 /* Van Leer's monotonised central slope. */
 KERNEL_FN real limited_slope(real before, real after) {
@@ -47,5 +47,5 @@ KERNEL_FN real downwind_piece(const real *ratio, const int *solid, real amount, 
 
     /* Where the cells have one sign, rounding must not give the piece or the remainder another. */
     real bounded = larger(smaller(amount, 0), smaller(larger(amount, 0), piece));
-    return signs_differ(ratio[1], ratio[3]) | (piece != piece) ? piece : bounded;
+    return (signs_differ(ratio[1], ratio[3]) | (piece != piece)) ? piece : bounded;
 }

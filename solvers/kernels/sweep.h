@@ -119,7 +119,7 @@ KERNEL_FN real whole_amounts(const Item *at, const Line *line, int first, int en
 /* Where two pieces of one cell nearly cancel, what is below zero is only rounding. */
 KERNEL_FN real settled(real amount, real lost) {
     const real rounding = REAL_BITS == 32 ? (real)0x1p-21 : (real)0x1p-50;
-    return (amount < 0) & (amount >= -rounding * lost) ? 0 : amount + 0;
+    return ((amount < 0) & (amount >= -rounding * lost)) ? 0 : amount + 0;
 }
 
 /* The window's cells, in the wind's direction. The fourth is the donor of the downwind face. */
