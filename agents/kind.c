@@ -75,7 +75,11 @@ int kind_find_state(World *world, const Kind *kind, const char *name, Place plac
     bool is_axis = strlen(name) == 1 && strchr("xyz", *name),
          is_capital = strlen(name) == 1 && strchr("XYZ", *name);
     (void)diag_refuse(world->diag, place, "'%s' is not a state of %s", name, kind->name);
-    if (suggestion.best[0]) suggest_append(&suggestion, world->diag);
+    const Symbol *named = names_find(&world->language.names, name);
+    if (named && named->meaning == &FIELD_MEANING)
+        (void)diag_append(world->diag, " but a field, which agents change by emit.%s or take.%s",
+                          name, name);
+    else if (suggestion.best[0]) suggest_append(&suggestion, world->diag);
     else if (is_axis && *name - 'x' >= world->grid.axes)
         (void)diag_append(world->diag, ", and the grid has no %s axis", name);
     else if (is_capital)

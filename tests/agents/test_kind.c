@@ -89,9 +89,15 @@ static void a_fraction_in_the_place_of_a_chance_is_warned_of(void **state) {
     }
 }
 
+static void a_field_is_not_taken_for_a_state(void **state) {
+    assert_ends(DIAG_BAD_INPUT, HEAD(1, "4") "[field.c]\n[agents.a]\ncount = 1\nnext.c = 1\n",
+                "but a field", "emit.c");
+}
+
 int main(int count, char **words) {
     ways_choose(count, words);
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_field_is_not_taken_for_a_state),
         cmocka_unit_test(a_fraction_in_the_place_of_a_chance_is_warned_of),
         cmocka_unit_test(every_key_reads_the_start_of_the_step),
         cmocka_unit_test(a_let_is_one_draw_for_all_its_readers),
