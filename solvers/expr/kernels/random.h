@@ -19,8 +19,8 @@ KERNEL_FN u64 mix_bits(u64 x) {
     return x ^ x >> 31;
 }
 
-/* 32 bits. Where vectors can multiply 64, a lane as wide as the products saves shuffling them. */
-#ifdef __AVX512DQ__
+/* 32 bits. In wide vectors, a lane as wide as the products saves shuffling them. */
+#ifdef __AVX2__
 typedef u64 PhiloxWord;
 #else
 typedef u32 PhiloxWord;
