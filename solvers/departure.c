@@ -34,6 +34,13 @@ static void find_shifts(World *world, const Field *field, Leg leg, Node shifts[3
         shifts[axis] = graph_scale(graph, drift_over(&scope, field, axis, leg), -1);
 }
 
+static int axes_alike_in_a_row(const Graph *graph, const Node shifts[3]) {
+    int axes = 0;
+    for (int axis = 0; axis < 3; axis++)
+        axes |= !(graph_varies(graph, shifts[axis]) & (VARIES_X | VARIES_ITEM)) << axis;
+    return axes;
+}
+
 Node departure_value(World *world, const Field *field, Leg leg) {
     Graph *graph = world->graph;
     Scope scope = leg_scope(world, leg);
@@ -49,9 +56,9 @@ Node departure_value(World *world, const Field *field, Leg leg) {
         in[axis] = graph_select(graph, GRAPH(graph, less, shifts[axis], world_number(world, 0)),
                                 low, high);
     }
-    if (!world->solid) return graph_make(graph, &op_advect, 10, arguments);
-    arguments[10] = world->solid->array->now;
-    return graph_make(graph, &op_advect_among_solids, 11, arguments);
+    arguments[10] = world->solid ? world->solid->array->now
+                                 : world_number(world, axes_alike_in_a_row(graph, shifts));
+    return graph_make(graph, world->solid ? &op_advect_among_solids : &op_advect, 11, arguments);
 }
 
 /* The share of the cell at hand that lies within `reach` cells of a face. */

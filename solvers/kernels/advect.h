@@ -18,19 +18,21 @@ KERNEL_FN real interpolate_taps(const real *line, int count, int beyond, real in
 }
 
 /* With `count` taps along each axis in `moving`: 2 is linear, and 4 cubic. Shifts are in cells.
-   Each `in` is what the upwind face of that axis brings in, if it is one of `inflows`. */
+   Each `in` is what the upwind face of that axis brings in, if it is one of `inflows`. Along the
+   axes in `alike`, all cells of a row have one shift. */
 KERNEL_FN real advect(Item *at, int guess, const void *field, int count, int moving, int inflows,
-                      real shift_x, real shift_y, real shift_z, real in_x, real in_y, real in_z) {
+                      real shift_x, real shift_y, real shift_z, real in_x, real in_y, real in_z,
+                      int alike) {
     const real shift[3] = {shift_x, shift_y, shift_z};
     Taps taps[3] = {{0}, {0}, {0}};
-    real weight[3] = {0, 0, 0}, row[4] = {0}, plane[4] = {0}, block[4] = {0};
+    real row[4] = {0}, plane[4] = {0}, block[4] = {0};
     int counts[3], beyond[3];
     UNROLL
     for (int axis = 0; axis < 3; axis++) {
         counts[axis] = !has_axis(moving, axis) ? 1 : count == 2 ? 2 : 4;
         if (has_axis(moving, axis))
-            taps[axis] =
-                taps_find(at, guess, axis, shift[axis], counts[axis], inflows, &weight[axis]);
+            taps[axis] = taps_find(at, guess, axis, shift[axis], has_axis(alike, axis),
+                                   counts[axis], inflows);
         beyond[axis] =
             has_face(inflows, axis, 0) | has_face(inflows, axis, 1) ? taps[axis].beyond : 0;
     }
@@ -48,12 +50,13 @@ KERNEL_FN real advect(Item *at, int guess, const void *field, int count, int mov
             for (int i = 0; i < 4; i++)
                 if (i < counts[0]) row[i] = load(layer, taps[0].offset[i] + taps[1].offset[j]);
             plane[j] = has_axis(moving, 0)
-                           ? interpolate_taps(row, count, beyond[0], in_x, weight[0])
+                           ? interpolate_taps(row, count, beyond[0], in_x, taps[0].weight)
                            : row[0];
         }
-        block[k] = has_axis(moving, 1) ? interpolate_taps(plane, count, beyond[1], in_y, weight[1])
-                                       : plane[0];
+        block[k] = has_axis(moving, 1)
+                       ? interpolate_taps(plane, count, beyond[1], in_y, taps[1].weight)
+                       : plane[0];
     }
-    return has_axis(moving, 2) ? interpolate_taps(block, count, beyond[2], in_z, weight[2])
+    return has_axis(moving, 2) ? interpolate_taps(block, count, beyond[2], in_z, taps[2].weight)
                                : block[0];
 }

@@ -103,5 +103,5 @@ KERNEL_FN real advect_among_solids(Item *at, const void *field, int count, int m
     Item careful = *at;
     careful.pace = CAREFUL;
     return advect(&careful, 0, field, count, moving, inflows, shift_x, shift_y, shift_z, in_x, in_y,
-                  in_z);
+                  in_z, 0);
 }

@@ -43,6 +43,7 @@ typedef struct {
 /* Some neighbouring cells along one axis, a number of whole cells away from the one at hand. */
 typedef struct {
     int whole;
+    real weight;     /* of a point: how far it lies from the lower middle cell to the higher */
     int forward;     /* of a sweep: the wind blows towards higher indices */
     int beyond;      /* bit k: tap k lies past a face that brings in a value */
     Index base;      /* from the cell at hand, in the array */

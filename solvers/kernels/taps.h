@@ -61,26 +61,30 @@ KERNEL_FN Taps taps_in_a_run(Item *at, int axis, int whole, int count) {
     return taps;
 }
 
-/* The `count` cells along an axis around the point `shift` cells away, which lies *weight of the
-   way between the middle two. `inflows` are the faces that bring in a value.
+/* Those of the row's last careful cell, which makes a CPU's loads contiguous. A shift that is
+   `alike` all along the row need not even be computed. */
+KERNEL_FN Taps taps_as_before(Item *at, int guess, int axis, real shift, int alike, int count) {
+    const Taps *guessed = &at->guesses[guess][axis];
+    const real floored = (real)guessed->whole;
+    Taps taps = axis ? *guessed : taps_in_a_row(at, axis, guessed->whole, count);
+    if (!alike) at->missed |= !((shift >= floored) & (shift < floored + 1));
+    taps.weight = alike ? guessed->weight : shift - floored;
+    return taps;
+}
 
-   In a hurry, a GPU assumes that the taps lie inside the grid, but up a shallow one, where care
-   takes no branch either. A CPU assumes that they lie as they did for the last careful cell of the
-   row, which makes its loads contiguous. */
-KERNEL_FN Taps taps_find(Item *at, int guess, int axis, real shift, int count, int inflows,
-                         real *weight) {
-    if (at->pace == HURRIED && !ON_GPU) {
-        const Taps *guessed = &at->guesses[guess][axis];
-        real floored = (real)guessed->whole;
-        at->missed |= !((shift >= floored) & (shift < floored + 1));
-        *weight = shift - floored;
-        return axis ? *guessed : taps_in_a_row(at, axis, guessed->whole, count);
-    }
+/* The `count` cells along an axis around the point `shift` cells away. `inflows` are the faces that
+   bring in a value. In a hurry, a GPU assumes that the taps lie inside the grid, but up a shallow
+   one, where care takes no branch either. */
+KERNEL_FN Taps taps_find(Item *at, int guess, int axis, real shift, int alike, int count,
+                         int inflows) {
+    if (at->pace == HURRIED && !ON_GPU) return taps_as_before(at, guess, axis, shift, alike, count);
     real floored = REAL(floor)(shift) + 0; /* -0 becomes 0, as it does by way of an int */
     const int whole = whole_cells(floored), cells = at->shape->cells[axis];
-    *weight = shift - floored;
+    const real weight = shift - floored;
     const int shallow = axis == 2 && cells <= SHALLOW && !at->shape->periodic[axis];
-    if (at->pace == CAREFUL || shallow || cells < count)
-        return at->guesses[guess][axis] = taps_with_care(at, axis, whole, count, inflows);
-    return taps_in_a_run(at, axis, whole, count);
+    Taps taps = at->pace == CAREFUL || shallow || cells < count
+                    ? taps_with_care(at, axis, whole, count, inflows)
+                    : taps_in_a_run(at, axis, whole, count);
+    taps.weight = weight;
+    return at->guesses[guess][axis] = taps;
 }

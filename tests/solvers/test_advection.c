@@ -28,12 +28,13 @@ static double interpolate(const double *c, double x, double y) {
            b * ((1 - a) * at(c, i, j + 1) + a * at(c, i + 1, j + 1));
 }
 
-static const double *plain_step(const double *c, double gust, double t) {
+/* `by_x` is 1 or 0: whether the wind's phase changes along a row. */
+static const double *plain_step(const double *c, double gust, int by_x, double t) {
     double *moved = KEPT_NEW(double, (size_t)NX *NY), *next = KEPT_NEW(double, (size_t)NX *NY);
     for (int y = 0; y < NY; y++)
         for (int x = 0; x < NX; x++)
-            moved[x + NX * y] =
-                interpolate(c, x - gust * cos((x + y + 1) / 64.0), y - gust * (t + 0.5 - 1));
+            moved[x + NX * y] = interpolate(c, x - gust * cos((by_x * (x + 0.5) + y + 0.5) / 64),
+                                            y - gust * (t + 0.5 - 1));
     for (int y = 0; y < NY; y++)
         for (int x = 0; x < NX; x++)
             next[x + NX * y] = 0.2 * (at(moved, x, y) + at(moved, x - 1, y) + at(moved, x + 1, y) +
@@ -41,23 +42,28 @@ static const double *plain_step(const double *c, double gust, double t) {
     return next;
 }
 
+static void expect_two_plain_steps(double gust, const char *east_wind, int by_x) {
+    const Outcome *out = model_run(
+        kept_format("[run]\ndt = 1\nsteps = 2\n[grid]\ncells = 90, 21\nboundary = periodic\n"
+                    "[parameters]\ngust = %g\n%s\nv = gust * (t - 1)\n"
+                    "[field.c]\nadvection = linear\ninitial = uniform()\ndiffusion = 0.2\n",
+                    gust, east_wind));
+    const double *want =
+        plain_step(plain_step(outcome_first(out, "c"), gust, by_x, 0), gust, by_x, 1);
+    /* A shift is good to a few ulp of the gust, and neighbours differ by up to 1. */
+    for (int i = 0; i < NX * NY; i++)
+        assert_near(outcome_last(out, "c")[i], want[i], 4 * (1 + gust) * out->epsilon);
+}
+
 static void the_wind_of_mid_step_acts_before_diffusion(void **state) {
-    const double gusts[] = {0.45, 13.7};
-    for (size_t k = 0; k < COUNT_OF(gusts); k++) {
-        const Outcome *out = model_run(
-            kept_format("[run]\ndt = 1\nsteps = 2\n[grid]\ncells = 90, 21\n"
-                        "boundary = periodic\n"
-                        "[parameters]\ngust = %g\n"
-                        "[map.east]\nvalue = gust * cos((x + y) / 64)\n"
-                        "[wind]\nu = east\nv = gust * (t - 1)\n"
-                        "[field.c]\nadvection = linear\ninitial = uniform()\ndiffusion = 0.2\n",
-                        gusts[k]));
-        const double *want =
-            plain_step(plain_step(outcome_first(out, "c"), gusts[k], 0), gusts[k], 1);
-        /* A shift is good to a few ulp of the gust, and neighbours differ by up to 1. */
-        for (int i = 0; i < NX * NY; i++)
-            assert_near(outcome_last(out, "c")[i], want[i], 4 * (1 + gusts[k]) * out->epsilon);
-    }
+    static const char MAPPED[] = "[map.east]\nvalue = gust * cos((x + y) / 64)\n[wind]\nu = east";
+    expect_two_plain_steps(0.45, MAPPED, 1);
+    expect_two_plain_steps(13.7, MAPPED, 1);
+}
+
+static void a_row_shares_only_a_wind_that_is_alike_along_it(void **state) {
+    expect_two_plain_steps(13.7, "[wind]\nu = gust * cos(y / 64)", 0);
+    expect_two_plain_steps(0.45, "[wind]\nu = gust * cos((x + y) / 64)", 1);
 }
 
 static void an_open_face_brings_clean_air_and_a_wall_none(void **state) {
@@ -99,6 +105,7 @@ int main(int count, char **words) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(whole_cells_shift_exactly_however_many),
         cmocka_unit_test(the_wind_of_mid_step_acts_before_diffusion),
+        cmocka_unit_test(a_row_shares_only_a_wind_that_is_alike_along_it),
         cmocka_unit_test(an_open_face_brings_clean_air_and_a_wall_none),
         cmocka_unit_test(a_wind_needs_its_axis_and_reads_no_field),
         cmocka_unit_test(order_2_does_not_ask_for_a_logarithmic_wind_on_the_ground),
