@@ -1,10 +1,10 @@
 /* near.h: a spatial index of a kind, and the walk over the agents around a place.
 
    Space is cut into bins, and the index lists the agents bin by bin (see bins.h): each one's slot
-   and position, and a mark, which is that position in 64 bits. A walk first sifts the marks of many
-   agents, and queues those that may be in reach. So a GPU's threads sift together, and then meet
-   together. Within a bin agents come in any order, so whatever a walk collects must not depend on
-   that. */
+   and position, and a mark, which is that position in 64 bits. Each leg of a walk first sifts the
+   marks of many agents, and keeps those that may be in reach. So a GPU's threads sift together, and
+   then meet together. Within a bin agents come in any order, so whatever a walk collects must not
+   depend on that. */
 #pragma once
 
 #include "agents/kernels/bins.h"
@@ -111,7 +111,7 @@ typedef struct {
 KERNEL_FN Reach reach_around(const Shape *shape, const int *bins, const double *place,
                              const double *reach) {
     Reach it;
-    double slack = 1.0001;
+    double slack = 1.0001, tick[3], longest = 0;
     it.mark = mark_of(shape, place[0], place[1], place[2]);
     UNROLL
     for (int axis = 0; axis < 3; axis++) {
@@ -121,11 +121,16 @@ KERNEL_FN Reach reach_around(const Shape *shape, const int *bins, const double *
         it.bounded[axis] = reach[axis] > 0;
         it.first[axis] = first + bins[axis];
         it.bins[axis] = least_int(last - first + 1, bins[axis]); /* each bin once */
-        double tick = reach[axis] > 0 ? 1 / reach[axis] * (1 / ticks_in_a_cell(shape, axis)) : 0;
-        it.weight[axis] = (float)(tick / (1 << (32 - MARK_BITS)));
-        slack += MARK_ERROR * tick;
+        tick[axis] = reach[axis] > 0 ? 1 / reach[axis] * (1 / ticks_in_a_cell(shape, axis)) : 0;
+        longest = tick[axis] > longest ? tick[axis] : longest;
+        slack += MARK_ERROR * tick[axis];
     }
-    it.limit = (float)(slack * slack);
+    /* In the longest ticks, so that weights which are known to be alike drop out. */
+    UNROLL
+    for (int axis = 0; axis < 3; axis++)
+        it.weight[axis] = tick[axis] == longest ? 1 : (float)(tick[axis] / longest);
+    double limit = longest > 0 ? slack * (1 << (32 - MARK_BITS)) / longest : 1;
+    it.limit = (float)(limit * limit);
     return it;
 }
 
@@ -159,27 +164,31 @@ KERNEL_FN void open_bins(Search *search, const Shape *shape, const Bins *bins, c
         if (search->bin[axis] == reach->bins[axis]) search->bin[axis] = 0, search->bin[axis + 1]++;
 }
 
-/* Until the queue is full. It reads whole groups of marks, for which a column's padding has room.
- */
+/* Finds enough for a leg. It reads whole groups of marks, for which a column's padding has room. */
 KERNEL_FN void sift(Item *at, const Bins *bins, const double *place, const double *radii) {
     enum { GROUP = 4 };
     const Reach reach = reach_around(at->shape, bins->bins, place, radii);
     Search *search = &at->search;
-    while (!search->sifted_all && search->found - search->taken < FINDS) {
+    do {
         if (search->place == search->end) open_bins(search, at->shape, bins, &reach);
         int count = (int)(search->end - search->place < 32 ? search->end - search->place : 32);
         Find find = {search->place, 0};
         for (int first = (count - 1) & -GROUP; first >= 0; first -= GROUP) {
-            const u64 *marks = bins->marks + find.first + first;
+            const u64 *marks = bins->marks + (Index)(find.first + first);
             UNROLL
             for (int k = GROUP - 1; k >= 0; k--)
                 find.bits = find.bits << 1 | bits_f32(excess_of(&reach, marks[k])) >> 31;
         }
         find.bits &= (u32)(((u64)1 << count) - 1);
-        if (find.bits) at->finds[search->found++ % FINDS] = find;
+        if (find.bits) at->finds[search->found++] = find;
         search->place += count;
-        search->sifted_all = search->place == search->end && search->bin[2] == reach.bins[2];
-    }
+        at->last_leg = search->place == search->end && search->bin[2] == reach.bins[2];
+    } while (!at->last_leg && search->found < FINDS);
+}
+
+KERNEL_FN void take_find(Item *at) {
+    Search *search = &at->search;
+    if (!search->at_hand.bits & (search->found > 0)) search->at_hand = at->finds[--search->found];
 }
 
 /* Moves on to the next agent within reach, which is in cells along each axis and 0 on one that the
@@ -189,17 +198,17 @@ KERNEL_FN void near_next(Item *at, Bins bins, double x, double y, double z, doub
                          double reach_y, double reach_z, i64 self, int walks) {
     const double place[3] = {x, y, z}, reach[3] = {reach_x, reach_y, reach_z};
     Search *search = &at->search;
-    at->walk = WALK_END;
-    if (!walks) return;
-    if (any_in_warp(!search->at_hand.bits && search->found == search->taken && !search->sifted_all))
-        sift(at, &bins, place, reach);
-    if (!search->at_hand.bits) {
-        if (search->found == search->taken) return;
-        search->at_hand = at->finds[search->taken++ % FINDS];
+    if (at->walk == WALK_PREPARE) {
+        if (walks) sift(at, &bins, place, reach);
+        take_find(at);
+        return;
     }
+    at->walk = WALK_END;
+    if (!search->at_hand.bits) return;
     int bit = highest_bit(search->at_hand.bits);
-    search->at_hand.bits ^= 1U << bit;
     const Neighbour other = bins.members[search->at_hand.first + bit];
+    search->at_hand.bits ^= 1U << bit;
+    take_find(at);
     double square = 0;
     UNROLL
     for (int axis = 0; axis < 3; axis++) {
@@ -209,5 +218,5 @@ KERNEL_FN void near_next(Item *at, Bins bins, double x, double y, double z, doub
         square = axis ? square + share * share : share * share;
     }
     at->other = (Index)other.slot;
-    at->walk = square <= 1 && (Index)at->other != (Index)self ? WALK_STOP : WALK_PASS;
+    at->walk = square <= 1 && (Index)at->other != (Index)self ? WALK_STOP : WALK_ON;
 }

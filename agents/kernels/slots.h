@@ -29,7 +29,7 @@ KERNEL_FN double child_id(const Item *at, double kind, double parent, double num
 
 /* Goes through first, first + stride, ... below `count`. */
 KERNEL_FN void count_next(Item *at, double first, double stride, double count) {
-    double next = at->walk == WALK_START ? first : (double)at->other + stride;
+    double next = at->walk == WALK_PREPARE ? first - stride : (double)at->other + stride;
     at->walk = next < count ? WALK_STOP : WALK_END;
     at->other = (i64)next;
 }

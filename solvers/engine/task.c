@@ -155,9 +155,9 @@ void task_interpret(const void *arguments, int64_t block, void *scratch) {
          index++) {
         if (!item_enter(&at, &it->occasion, stage->domain->cells, index)) continue;
         item_start_walk(&at, stage->gathers);
-        while (stage->next.count &&
-               (program_run(&parts[NEXT], precision, &at, values[NEXT]), at.walk != WALK_END))
-            if (at.walk == WALK_STOP) program_run(&parts[EACH], precision, &at, values[EACH]);
+        if (stage->next.count)
+            TAKE_WALK(&at, program_run(&parts[NEXT], precision, &at, values[NEXT]),
+                      program_run(&parts[EACH], precision, &at, values[EACH]));
         program_run(&parts[MAIN], precision, &at, values[MAIN]);
         fault_report(&it->occasion, at.failed, at.index);
     }

@@ -12,9 +12,6 @@ KERNEL_FN u64 atomic_peek(const u64 *from) { return *(const volatile u64 *)from;
 KERNEL_FN void atomic_put_u32(u32 *to, u32 value) { *to = value; }
 KERNEL_FN void atomic_put_real(real *to, real value) { *to = value; }
 
-/* Of the threads that happen to run in step with this one. No result may rest on it. */
-KERNEL_FN int any_in_warp(int holds) { return __any_sync(__activemask(), holds); }
-
 /* In a crowd, one lane counts for its whole warp. */
 KERNEL_FN void atomic_add_one(u32 *to) {
     u32 count = 1;
@@ -81,7 +78,5 @@ KERNEL_FN void atomic_max_u32(u32 *to, u32 value) { ATOMIC_RAISE(u32, to, value)
 KERNEL_FN u64 atomic_peek(const u64 *from) { return __atomic_load_n(from, __ATOMIC_RELAXED); }
 
 /* NOLINTEND(readability-non-const-parameter) */
-
-KERNEL_FN int any_in_warp(int holds) { return holds; }
 
 #endif

@@ -3,12 +3,23 @@
 #pragma once
 
 #include "solvers/expr/kernels/floating_point.h"
+#include "solvers/kernels/entry.h"
 #include "solvers/kernels/tally.h"
 
-enum { GATHER_WORDS = REAL_BITS == 32 ? 3 : 4 };
+enum { GATHER_WORDS = REAL_BITS == 32 ? 3 : 4, WINDOW_DEPTH = 64 - MANTISSA_BITS };
 
 KERNEL_FN void gather_add(Gather *gather, int word, Parts parts, u32 piece) {
-    gather->words[word] += (i64)(parts.negative ? -1 : 1) * piece;
+    const i64 flip = -parts.negative;
+    gather->words[word] += (piece ^ flip) - flip;
+}
+
+KERNEL_FN int top_word_of(int exponent) { return (exponent + MANTISSA_BITS - 1) / 32; }
+
+/* The highest exponent that the two highest words hold whole. There is none if zero's or infinity's
+   would be among those, so that gather_sum needs only one test. */
+KERNEL_FN int window_of(int top) {
+    const int highest = 32 * top + 32 - MANTISSA_BITS;
+    return highest > WINDOW_DEPTH && highest <= 2 * EXPONENT_BIAS ? highest : NO_WINDOW;
 }
 
 /* Terms are cut at fixed powers of 2^32, and the highest few pieces are kept. What is dropped does
@@ -17,12 +28,14 @@ KERNEL_FN void gather_any_term(Gather *gather, real term) {
     if (!REAL(finite)(term)) gather->value += term; /* infinities and NaN add up in any order */
     if (!REAL(finite)(term) || term == 0) return;
     Parts parts = parts_of(term);
-    int top = (parts.exponent + MANTISSA_BITS - 1) / 32;
-    for (int rise = least_int(top - gather->top, GATHER_WORDS); rise > 0; rise--) {
+    int top = top_word_of(parts.exponent);
+    gather->top = greatest_int(gather->top, top - GATHER_WORDS);
+    KEEP_ROLLED
+    for (; gather->top < top; gather->top++) {
         UNROLL
         for (int k = GATHER_WORDS - 1; k >= 0; k--) gather->words[k] = k ? gather->words[k - 1] : 0;
     }
-    gather->top = greatest_int(gather->top, top);
+    gather->window = window_of(gather->top);
     UNROLL
     for (int k = 0; k < GATHER_WORDS; k++)
         gather_add(gather, k, parts,
@@ -32,9 +45,9 @@ KERNEL_FN void gather_any_term(Gather *gather, real term) {
 /* Most terms in single precision lie within the two highest words. */
 KERNEL_FN void gather_sum(Gather *gather, real term) {
     const Parts parts = normal_parts_of(term);
-    const u32 below = 32 * gather->top + 32 - MANTISSA_BITS - parts.exponent;
-    if ((REAL_BITS == 32) & is_normal(parts) & (below <= 64 - MANTISSA_BITS)) {
-        u64 pieces = parts.mantissa << (64 - MANTISSA_BITS) >> below;
+    const u32 below = gather->window - parts.exponent;
+    if (REAL_BITS == 32 && __builtin_expect(below <= WINDOW_DEPTH, 1)) {
+        u64 pieces = parts.mantissa << WINDOW_DEPTH >> below;
         gather_add(gather, 0, parts, (u32)(pieces >> 32));
         gather_add(gather, 1, parts, (u32)pieces);
     } else gather_any_term(gather, term);

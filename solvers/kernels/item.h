@@ -55,15 +55,17 @@ typedef struct {
    loop then does the cell again with care. The two give the same bits. */
 typedef enum { CAREFUL, HURRIED } Pace;
 
-/* See gather.h. It starts as zeros. */
+enum { NO_WINDOW = -1 };
+
+/* See gather.h. */
 typedef struct {
     i64 words[4];
-    int top;
+    int top, window;
     double value;
 } Gather;
 
-/* At WALK_PASS a walk goes on, but has nobody to stop at. */
-typedef enum { WALK_START, WALK_STOP, WALK_PASS, WALK_END } WalkState;
+/* A walk is asked to prepare a leg or to go on, and in going on it may stop at somebody or end. */
+typedef enum { WALK_PREPARE, WALK_ON, WALK_STOP, WALK_END } WalkState;
 
 /* Some of 32 places in an index: bit k is for first + k. */
 typedef struct {
@@ -71,14 +73,13 @@ typedef struct {
     u32 bits;
 } Find;
 
-enum { FINDS = 32 };
+enum { FINDS = 32 }; /* of one leg of a walk, at most */
 
 /* How far an agent has come through those around it; see agents/kernels/near.h. */
 typedef struct {
     int bin[3];       /* the next to open, counted from the first in reach */
     Index place, end; /* what is left to sift of the last that were opened */
-    int sifted_all;
-    u32 found, taken; /* the ends of the queue, which is a ring of FINDS */
+    int found;        /* how many of this leg's finds wait */
     Find at_hand;
 } Search;
 
@@ -95,6 +96,7 @@ typedef struct Item {
     u64 *peaks;
 
     WalkState walk;
+    int last_leg;
     i64 other;     /* on a walk: the neighbour's slot, or the child's number */
     double way[3]; /* to the neighbour, in cells */
     Search search;
@@ -236,13 +238,22 @@ KERNEL_FN int item_enter(Item *at, const Occasion *occasion, int over_cells, Ind
 }
 
 KERNEL_FN void item_start_walk(Item *at, int gathers) {
-    const Gather empty = {{0, 0, 0, 0}, 0, 0};
-    const Search start = {{0, 0, 0}, 0, 0, 0, 0, 0, {0, 0}};
-    at->walk = WALK_START;
+    const Gather empty = {{0, 0, 0, 0}, 0, NO_WINDOW, 0};
+    const Search start = {{0, 0, 0}, 0, 0, 0, {0, 0}};
+    at->last_leg = 1;
     at->search = start;
     UNROLL
     for (int k = 0; k < gathers; k++) at->gathers[k] = empty;
 }
+
+/* Does `next` to move the item on, and `each` at every stop. The work of preparing a leg, and its
+   registers, stay out of the inner loop. */
+#define TAKE_WALK(at, next, each)                                                                  \
+    do {                                                                                           \
+        (at)->walk = WALK_PREPARE, (next);                                                         \
+        while ((at)->walk = WALK_ON, (next), (at)->walk != WALK_END)                               \
+            if ((at)->walk == WALK_STOP) (each);                                                   \
+    } while (!(at)->last_leg)
 
 /* The cell that stands for index i of an axis: wrapped round, or mirrored in the faces. */
 KERNEL_FN int fold(const Shape *shape, int axis, int i) {

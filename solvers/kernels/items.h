@@ -21,8 +21,7 @@ KERNEL_FN int do_items(const Args *args, i64 first, i64 end, i64 stride) {
     for (i64 index = first; index < end && !at.finished; index += stride) {
         if (!item_enter(&at, &args->occasion, OVER_CELLS, (Index)index)) continue;
         item_start_walk(&at, GATHERS);
-        while (WALKS && (stage_next(args, &at), at.walk != WALK_END))
-            if (at.walk == WALK_STOP) stage_each(args, &at);
+        if (WALKS) TAKE_WALK(&at, stage_next(args, &at), stage_each(args, &at));
         stage_main(args, &at);
         fault_report(&args->occasion, at.failed, at.index);
         failed |= at.failed != NO_CHECK;

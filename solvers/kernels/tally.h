@@ -27,7 +27,7 @@ typedef struct {
     u64 mantissa;
 } Parts;
 
-/* Right only if is_normal then holds. */
+/* Right only for a normal number. */
 KERNEL_FN Parts normal_parts_of(real x) {
     u64 bits = REAL(bits)(x), hidden = (u64)1 << (MANTISSA_BITS - 1);
     Parts parts = {(int)(bits >> (REAL_BITS - 1)),
@@ -35,8 +35,6 @@ KERNEL_FN Parts normal_parts_of(real x) {
                    (bits & (hidden - 1)) | hidden};
     return parts;
 }
-
-KERNEL_FN int is_normal(Parts parts) { return (u32)(parts.exponent - 1) < 2 * EXPONENT_BIAS; }
 
 KERNEL_FN Parts parts_of(real x) {
     Parts parts = normal_parts_of(x);

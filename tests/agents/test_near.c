@@ -71,7 +71,7 @@ static void the_order_of_the_walk_leaves_no_trace(void **state) {
     expect_neighbours(WAYS_CUDA_TEXT, 37);
 }
 
-/* Each has more to sift than its queue holds. */
+/* Each has more to sift than one leg of a walk holds. */
 static void a_dense_crowd_meets_in_full(void **state) {
     enum { N = 1300 };
     const Outcome *out = model_run_on(
@@ -125,6 +125,20 @@ static void huge_terms_that_cancel_leave_the_small_ones(void **state) {
     assert_exactly(outcome_agents(out, "a", "s")[0], 3);
 }
 
+/* The odd term comes before, between and after the others, in whichever way a walk goes. */
+static void zero_and_infinity_keep_their_meaning_beside_the_least_and_the_greatest(void **state) {
+    for (int odd = 1; odd <= 3; odd++) {
+        const Outcome *out = model_run(kept_format(
+            HEAD(1, "4") "[agents.a]\ncount = 4\nposition.x = 0.5\nstate.usual = id != %d\n"
+                         "state.low = 0\nnext.low = near_sum(a, 1, 2^-125 * other.usual)\n"
+                         "state.high = 0\nnext.high = near_sum(a, 1, "
+                         "if(other.usual, -2^127, 1 / other.usual)) > 1\n",
+            odd));
+        assert_exactly(outcome_agents(out, "a", "low")[0], 0x1p-124);
+        assert_exactly(outcome_agents(out, "a", "high")[0], 1);
+    }
+}
+
 static void each_pair_has_its_own_draw(void **state) {
     const Outcome *out =
         run_reference(HEAD(0, "4") "[agents.a]\ncount = 200\n[telemetry]\n"
@@ -167,6 +181,7 @@ int main(int count, char **words) {
         cmocka_unit_test(pairs_meet_at_the_radius_on_a_long_grid),
         cmocka_unit_test(a_sum_may_use_another),
         cmocka_unit_test(huge_terms_that_cancel_leave_the_small_ones),
+        cmocka_unit_test(zero_and_infinity_keep_their_meaning_beside_the_least_and_the_greatest),
         cmocka_unit_test(each_pair_has_its_own_draw),
         cmocka_unit_test(the_dead_are_nobodys_neighbours),
         cmocka_unit_test(a_mistake_about_neighbours_is_refused),
