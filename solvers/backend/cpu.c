@@ -8,6 +8,7 @@
 #include "solvers/backend/float_mode.h"
 #include "solvers/backend/loader.h"
 #include "solvers/backend/machine.h"
+#include "solvers/backend/shares.h"
 
 #include <dlfcn.h>
 #include <omp.h>
@@ -41,6 +42,7 @@ typedef struct {
     LIST(Mapping) arenas;
     char *scratch; /* scratch_bytes for each thread, on pages of its own */
     size_t scratch_bytes;
+    Share *shares; /* one for each thread */
     Kernel *kernels;
     LIST(double) marks; /* seconds */
     Diag deferred;
@@ -123,15 +125,16 @@ static bool grow_scratch(Cpu *cpu, size_t bytes) {
     return true;
 }
 
-/* A thread takes the same run of blocks in every launch, so their memory stays near its core. */
-static void run_share(const Cpu *cpu, const Kernel *kernel, const Launch *launch, int thread,
-                      int threads) {
-    int64_t first = (launch->blocks * thread + threads - 1) / threads;
-    int64_t end = (launch->blocks * (thread + 1) + threads - 1) / threads;
+static void run_blocks(const Cpu *cpu, const Kernel *kernel, const Launch *launch, int thread,
+                       int shares) {
     char *scratch = cpu->scratch ? cpu->scratch + cpu->scratch_bytes * (size_t)thread : NULL;
     unsigned long mode = float_mode_enter(cpu->flush_denormals);
-    for (int64_t block = first; block < end; block++)
-        kernel->function(launch->arguments, block, scratch);
+    /* With a block for each at most, helping would only cost a look at every share. But OpenMP may
+       give fewer threads than were asked for. */
+    bool helps = launch->blocks > shares || omp_get_num_threads() < shares;
+    for (int i = 0; i < (helps ? shares : 1); i++)
+        for (int64_t block; (block = share_take(&cpu->shares[(thread + i) % shares])) != NO_BLOCK;)
+            kernel->function(launch->arguments, block, scratch);
     float_mode_leave(mode);
 }
 
@@ -139,13 +142,15 @@ static void cpu_launch(Backend *backend, const Kernel *kernel, const Launch *lau
     Cpu *cpu = (Cpu *)backend;
     if (launch->blocks <= 0 || !deferred_is_clear(&cpu->deferred)) return;
     if (!grow_scratch(cpu, launch->scratch_bytes)) return;
-    if (launch->blocks == 1 || backend->processors == 1) {
-        run_share(cpu, kernel, launch, 0, 1);
+    int shares = launch->blocks == 1 ? 1 : backend->processors;
+    shares_deal(cpu->shares, shares, launch->blocks);
+    if (shares == 1) {
+        run_blocks(cpu, kernel, launch, 0, 1);
         return;
     }
     /* The whole team even for a few blocks: libgomp ends the threads that a team leaves out. */
-#pragma omp parallel num_threads(backend->processors)
-    run_share(cpu, kernel, launch, omp_get_thread_num(), omp_get_num_threads());
+#pragma omp parallel num_threads(shares)
+    run_blocks(cpu, kernel, launch, omp_get_thread_num(), shares);
 }
 
 typedef struct {
@@ -223,6 +228,7 @@ static void cpu_close(Backend *backend) {
     while (cpu->arenas.count) cpu_release(backend, cpu->arenas.at[0].at);
     free(cpu->arenas.at);
     free(cpu->scratch);
+    free(cpu->shares);
     free(cpu->marks.at);
     free(cpu);
 }
@@ -264,7 +270,12 @@ bool cpu_open(Backend **out, const BackendOptions *options, Diag *diag) {
     if (lacks_compiler) level = simd_scalar();
 
     Cpu *cpu = malloc(sizeof *cpu);
-    if (!cpu) return diag_no_memory(diag);
+    Share *shares = aligned_alloc(_Alignof(Share), (size_t)threads * sizeof *shares);
+    if (!cpu || !shares) {
+        free(cpu);
+        free(shares);
+        return diag_no_memory(diag);
+    }
     *cpu = (Cpu){.backend = {.table = &TABLE,
                              .dialect = level->compiled ? DIALECT_C : DIALECT_NONE,
                              .name = "cpu",
@@ -272,7 +283,8 @@ bool cpu_open(Backend **out, const BackendOptions *options, Diag *diag) {
                              .processors = threads},
                  .cc = cc,
                  .lacks_compiler = lacks_compiler,
-                 .flush_denormals = options->flush_denormals};
+                 .flush_denormals = options->flush_denormals,
+                 .shares = shares};
     snprintf(cpu->backend.description, sizeof cpu->backend.description, "%s, %d thread%s",
              level->name, threads, threads == 1 ? "" : "s");
     machine_allow_fork();

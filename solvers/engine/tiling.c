@@ -165,8 +165,10 @@ static Tiling over_cpu_rows(const Plan *plan, const Backend *backend, const Stag
     tile[0] = (int)parts_of_size(width, line) * line;
     tiling.pitch = tile[0] + 2 * line;
     tiling.ring_y = 1;
-    int rows =
-        rim[2] ? (int)(CPU_RING_BYTES / ring_bytes(&tiling, plan, staging)) - 2 * rim[1] : 128;
+    /* Without a rim small blocks cost nothing, and let threads even out their work. */
+    int rows = rim[2]   ? (int)(CPU_RING_BYTES / ring_bytes(&tiling, plan, staging)) - 2 * rim[1]
+               : rim[1] ? 128
+                        : 4 * CPU_LEAST_CELLS / tile[0];
     tile[1] = least_int(cells[1], least_int(greatest_int(rows, 8), 128));
     tile[2] = least_int(cells[2], TALLY_MAX_TERMS / (tile[0] * tile[1]));
     share_evenly(&tiling, &own, backend->processors, 0);

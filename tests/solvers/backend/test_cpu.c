@@ -188,6 +188,33 @@ static void each_thread_keeps_its_own_scratch(void **state) {
     backend->table->close(backend);
 }
 
+enum { MANY_BLOCKS = 100 };
+
+typedef struct {
+    _Atomic(int) runs[MANY_BLOCKS], done;
+    bool saw_all_done;
+} Relay;
+
+/* The first block does not end before the others, some of which are its own thread's. */
+static void wait_in_the_first(const void *arguments, int64_t block, void *scratch) {
+    Relay *relay = (Relay *)arguments;
+    for (int wait = 0; !block && relay->done < MANY_BLOCKS - 1 && wait < 20000; wait++)
+        usleep(1000);
+    if (!block) relay->saw_all_done = relay->done == MANY_BLOCKS - 1;
+    relay->runs[block]++;
+    relay->done++;
+}
+
+static void threads_help_one_that_is_held_up_and_no_block_is_done_twice(void **state) {
+    Backend *backend = open_cpu((BackendOptions){.threads = THREADS});
+    Relay relay = {0};
+    backend->table->launch(backend, cpu_wrap(backend, wait_in_the_first),
+                           &(Launch){.blocks = MANY_BLOCKS, .arguments = &relay});
+    assert_true(relay.saw_all_done);
+    for (int i = 0; i < MANY_BLOCKS; i++) assert_int_equal(relay.runs[i], 1);
+    backend->table->close(backend);
+}
+
 static void note_standard_mode(const void *arguments, int64_t block, void *scratch) {
     volatile float tiny = 0x1p-140F;
     ((bool *)arguments)[block] = tiny > 0 && 1 + tiny == 1;
@@ -248,6 +275,7 @@ int main(void) {
         sandbox_test(only_a_later_compile_outlasts_a_signal),
         cmocka_unit_test(a_rotation_is_not_contracted),
         cmocka_unit_test(each_thread_keeps_its_own_scratch),
+        cmocka_unit_test(threads_help_one_that_is_held_up_and_no_block_is_done_twice),
         cmocka_unit_test(kernels_neither_see_nor_change_the_callers_float_mode),
         cmocka_unit_test(a_forked_process_can_use_threads),
         cmocka_unit_test(free_bytes_respects_a_limit_on_addresses),
