@@ -46,7 +46,7 @@ KERNEL_FN void gather_any_term(Gather *gather, real term) {
 KERNEL_FN void gather_sum(Gather *gather, real term) {
     const Parts parts = normal_parts_of(term);
     const u32 below = gather->window - parts.exponent;
-    if (REAL_BITS == 32 && __builtin_expect(below <= WINDOW_DEPTH, 1)) {
+    if (__builtin_expect((REAL_BITS == 32) & (below <= WINDOW_DEPTH), 1)) {
         u64 pieces = parts.mantissa << WINDOW_DEPTH >> below;
         gather_add(gather, 0, parts, (u32)(pieces >> 32));
         gather_add(gather, 1, parts, (u32)pieces);
