@@ -15,7 +15,7 @@ int tiling_cpu_levels(bool in_volume, int rim) {
     return greatest_int((in_volume ? 4 : 8) / greatest_int(rim, 1), 2);
 }
 
-/* The rings of all levels are to fit a second-level cache. */
+/* The rings of all levels are to fit a second-level cache; in a volume, a third-level one. */
 static Tiling over_cpu_levels(const Plan *plan, const Backend *backend, const Staging *staging) {
     const Shape own = own_shape(&plan->shape);
     const int *cells = own.cells, *rim = staging->rim;
