@@ -31,7 +31,8 @@ if(WAFT_SANITIZE OR WAFT_FUZZ)
                       -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
 elseif(WAFT_SANITIZE_THREADS)
-  add_compile_options(-O1 -g -fsanitize=thread)
+  # Its tests are short, so optimising costs more time than it saves.
+  add_compile_options(-O0 -g -fsanitize=thread)
   add_link_options(-fsanitize=thread)
 endif()
 
