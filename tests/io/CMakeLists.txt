@@ -4,8 +4,6 @@ waft_test(calendar waft_io)
 waft_test(csv waft_io)
 waft_test(dataset waft_io PkgConfig::NETCDF)
 waft_test(dataset_faults waft_io PkgConfig::NETCDF)
-# It forks at every write, and each fork copies the map of all the freed memory that ASan holds.
-waft_test_environment(io/dataset_faults ASAN_OPTIONS=quarantine_size_mb=16)
 waft_test(dataset_model waft_io)
 waft_test(destination waft_io)
 waft_test(gridded waft_io PkgConfig::NETCDF)
