@@ -68,6 +68,8 @@ function(waft_embed out name root)
     VERBATIM)
 endfunction()
 
+find_package(PkgConfig REQUIRED)
+include(cmake/hdf5.cmake)
 include(cmake/scenarios.cmake)
 add_subdirectory(io)
 add_subdirectory(solvers)

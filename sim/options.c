@@ -3,6 +3,7 @@
 
 #include "io/keys.h"
 #include "io/numeral.h"
+#include "io/settings.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -100,8 +101,16 @@ bool options_set(Options *options, const char *name, const char *value, Diag *di
         if (!choice_find("auto, cuda, cpu", value, "--backend", NOWHERE, &choice, diag))
             return false;
         options->backend = (BackendChoice)choice;
-        return true;
+        return options->backend_given = true;
     }
+}
+
+bool options_apply_settings(Options *options, Diag *diag) {
+    const char *backend = settings_get(SETTINGS_BACKEND);
+    bool implied =
+        options->backend_given || options->device_given || options->threads || options->simd;
+    return settings_check(diag) &&
+           (implied || !backend || options_set(options, "backend", backend, diag));
 }
 
 bool options_assign_from(Options *options, const char *assignment, const char *origin, Diag *diag) {

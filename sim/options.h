@@ -36,7 +36,7 @@ typedef struct Options {
     BackendChoice backend;
     ModeWish mode;
     double watchdog; /* seconds, or 0 */
-    bool device_given;
+    bool backend_given, device_given;
     int device, threads;
     Ranks *ranks; /* borrowed, or NULL: the processes among which the grid is split */
     int reach;    /* see solvers/engine/split.h; 0: the usual */
@@ -54,6 +54,9 @@ void options_free(Options *options);
 
 /* On failure too, the caller calls options_free. */
 bool options_copy(Options *out, const Options *from, Diag *diag);
+
+/* Refuses a mistake in the settings, and takes their back end unless an option implies one. */
+bool options_apply_settings(Options *options, Diag *diag);
 
 void options_tell(const Options *options, WaftLevel level, const char *format, ...) PRINTF_LIKE(3);
 void options_show_progress(const Options *options, int64_t steps_done, int64_t steps);

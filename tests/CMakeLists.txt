@@ -13,11 +13,11 @@ foreach(linker lld gold)
 endforeach()
 
 # waft_add_test(NAME COMMAND...). A test that exits with 77 is shown as skipped. Tests run side by
-# side, so a thread that waits must not spin.
+# side, so a thread that waits must not spin. The user's own settings do not reach them.
 function(waft_add_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT
-                       "WAFT_CACHE=${WAFT_TEST_CACHE};OMP_WAIT_POLICY=passive")
+                       "WAFT_CACHE=${WAFT_TEST_CACHE};OMP_WAIT_POLICY=passive;XDG_CONFIG_HOME=${PROJECT_BINARY_DIR}")
 endfunction()
 
 function(waft_test_environment name)

@@ -1,24 +1,13 @@
 /* typeface.c: finds a font, and keeps the glyphs that it has drawn. */
 #include "view/typeface.h"
 
-#include "io/list.h"
+#include "io/settings.h"
 
+#include <fontconfig/fontconfig.h>
 #include <ft2build.h>
 #include FT_FREETYPE_H
 #include <stdlib.h>
 #include <string.h>
-
-/* Where Debian, Fedora, Arch and SUSE put them. */
-static const char *const FONTS[] = {
-    "/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf",
-    "/usr/share/fonts/dejavu-sans-fonts/DejaVuSans.ttf",
-    "/usr/share/fonts/dejavu/DejaVuSans.ttf",
-    "/usr/share/fonts/TTF/DejaVuSans.ttf",
-    "/usr/share/fonts/truetype/DejaVuSans.ttf",
-    "/usr/share/fonts/truetype/liberation/LiberationSans-Regular.ttf",
-    "/usr/share/fonts/liberation-sans/LiberationSans-Regular.ttf",
-    "/usr/share/fonts/truetype/noto/NotoSans-Regular.ttf",
-};
 
 enum { SLOTS = 1021 };
 
@@ -41,20 +30,38 @@ void typeface_close(Typeface *typeface) {
     free(typeface);
 }
 
-static bool load(Typeface *typeface, const char *path) {
-    return FT_New_Face(typeface->library, path, 0, &typeface->face) == 0;
+static bool load(Typeface *typeface, const char *path, int index) {
+    return FT_New_Face(typeface->library, path, index, &typeface->face) == 0;
+}
+
+static bool load_installed(Typeface *typeface) {
+    FcConfig *config = FcInitLoadConfigAndFonts();
+    FcPattern *wanted = FcNameParse((const FcChar8 *)"DejaVu Sans,sans-serif:scalable=true");
+    FcPattern *found = NULL;
+    if (config && wanted && FcConfigSubstitute(config, wanted, FcMatchPattern)) {
+        FcDefaultSubstitute(wanted);
+        found = FcFontMatch(config, wanted, &(FcResult){0});
+    }
+    FcChar8 *path = NULL;
+    int index = 0;
+    bool ok = found && FcPatternGetString(found, FC_FILE, 0, &path) == FcResultMatch &&
+              FcPatternGetInteger(found, FC_INDEX, 0, &index) == FcResultMatch &&
+              load(typeface, (const char *)path, index);
+    if (found) FcPatternDestroy(found);
+    if (wanted) FcPatternDestroy(wanted);
+    if (config) FcConfigDestroy(config);
+    return ok;
 }
 
 static bool find_font(Typeface *typeface, Diag *diag) {
-    const char *chosen = getenv("WAFT_FONT");
-    if (chosen && *chosen)
-        return load(typeface, chosen) ||
+    const char *chosen = settings_get(SETTINGS_FONT);
+    if (chosen)
+        return load(typeface, chosen, 0) ||
                diag_refuse(diag, NOWHERE,
-                           "WAFT_FONT names '%s', which is no font, so pictures have no text",
-                           chosen);
-    for (size_t i = 0; i < COUNT_OF(FONTS); i++)
-        if (load(typeface, FONTS[i])) return true;
-    return diag_fail(diag, "no font was found, so pictures have no text; install DejaVu Sans "
+                           "%s names '%s', which is no font, so pictures have no text",
+                           settings_origin(SETTINGS_FONT), chosen);
+    return load_installed(typeface) ||
+           diag_fail(diag, "no font was found, so pictures have no text; install DejaVu Sans "
                            "(fonts-dejavu-core), or set WAFT_FONT to a .ttf file");
 }
 

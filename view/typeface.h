@@ -12,8 +12,9 @@ typedef struct {
     uint8_t *coverage; /* the typeface's, until the next call; rows from the top */
 } Glyph;
 
-/* Opens the file that WAFT_FONT names, or else a common sans-serif font. A failure is worth a
-   warning and no more: a canvas draws all but text without one. The caller calls typeface_close. */
+/* Opens the font that the settings name, or else fontconfig's best match for DejaVu Sans. A failure
+   is worth a warning and no more: a canvas draws all but text without one. The caller calls
+   typeface_close. */
 bool typeface_open(Typeface **out, Diag *diag);
 void typeface_close(Typeface *typeface);
 

@@ -2,7 +2,6 @@
 #include "io/ini.h"
 
 #include "io/ini/store.h"
-#include "io/ini/values.h"
 #include "io/text.h"
 #include "io/word.h"
 
@@ -90,10 +89,10 @@ static bool gather(Ini *ini, Diag *diag) {
 /* Takes over the text. */
 static bool parse_text(Ini *out, const char *path, char *text, Diag *diag) {
     Ini ini = {.path = strdup(path), .text = text, .store = calloc(1, sizeof(IniStore))};
-    bool ok = ini.path && ini.store
-                  ? ini_scan(&ini.store->statements, text, (Place){path, 1}, diag) &&
-                        ini_read_values(&ini.store->statements, diag) && gather(&ini, diag)
-                  : diag_no_memory(diag);
+    bool ok =
+        ini.path && ini.store
+            ? ini_scan(&ini.store->statements, text, (Place){path, 1}, diag) && gather(&ini, diag)
+            : diag_no_memory(diag);
     if (ok) *out = ini;
     else ini_free(&ini);
     return ok;
@@ -144,7 +143,7 @@ static bool scan_addition(IniStatements *two, const char *kind, const char *name
         0)
         return diag_no_memory(diag);
     bool ok = text_decode(&text, place.file, lines, strlen(lines), INI_MAX_BYTES, diag) &&
-              ini_scan(two, text, place, diag) && ini_read_values(two, diag);
+              ini_scan(two, text, place, diag);
     free(lines);
     free(text);
     if (!ok) return false;

@@ -186,10 +186,10 @@ static bool scan_entry(Scanner *scanner, Span line, IniStatement *entry) {
                            "if this one continues it",
                            shown(text), text.begin);
     Span key = span_trim((Span){text.begin, separator});
-    Span value = span_trim((Span){separator + 1, text.end});
+    Span value = ini_unquote(span_trim((Span){separator + 1, text.end}));
     if (span_is_empty(key))
         return diag_refuse(diag, place, "there is no key before '%c'", *separator);
-    if (span_is_empty(ini_unquote(value)))
+    if (span_is_empty(value))
         return diag_refuse(
             diag, place, "'%.*s' has no value%s", shown(key), key.begin,
             find(line, "#") ? "; one that starts with '#' needs quotes, or is a comment" : "");

@@ -1,4 +1,4 @@
-/* scan.h: the first pass over an .ini file, for what iniparser cannot do. */
+/* scan.h: cuts an .ini file into headers and entries. */
 #pragma once
 
 #include "io/diag.h"
@@ -8,7 +8,7 @@
 /* A header or an entry, in the user's spelling, joined from its lines and without comments. */
 typedef struct {
     char *kind, *name; /* owned; of a header */
-    char *key, *value; /* owned; of an entry. The value still has its quotes */
+    char *key, *value; /* owned; of an entry */
     int first_line, last_line;
     size_t section; /* left for the caller */
 } IniStatement;

@@ -79,7 +79,8 @@ static bool check_job(const Model *model, const Options *options, Diag *diag) {
 static WaftStatus load(Waft *waft, const char *path, const char *text) {
     Ini ini;
     if (!handle_begin(waft, PHASE_NEW)) return handle_status(waft, false);
-    bool ok = (text ? ini_parse(&ini, path, text, strlen(text), &waft->diag)
+    bool ok = options_apply_settings(&waft->options, &waft->diag) &&
+              (text ? ini_parse(&ini, path, text, strlen(text), &waft->diag)
                     : ini_read(&ini, path, &waft->diag)) &&
               model_build(&waft->model, &ini, &waft->options, &waft->diag) &&
               (!waft->options.ranks || check_job(&waft->model, &waft->options, &waft->diag));

@@ -1,4 +1,5 @@
 /* main.c: the waft program. */
+#include "io/settings.h"
 #include "sim/api/job.h"
 #include "sim/cli/arguments.h"
 #include "sim/cli/new.h"
@@ -8,6 +9,7 @@
 #include "sim/cli/signals.h"
 #include "sim/cli/sweep.h"
 #include "sim/cli/view.h"
+#include "sim/status.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -133,6 +135,12 @@ static WaftStatus sweep(Program *program) {
 
 static WaftStatus obey(Program *program) {
     const Arguments *arguments = &program->arguments;
+    Diag diag;
+    bool only_prints = arguments->command == COMMAND_HELP || arguments->command == COMMAND_VERSION;
+    if (!only_prints && !settings_check(&diag)) {
+        say(program, diag.message);
+        return status_of(false, &diag);
+    }
     switch (arguments->command) {
     case COMMAND_NEW: return new_obey(arguments);
     case COMMAND_RUN:

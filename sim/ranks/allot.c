@@ -1,8 +1,9 @@
 /* allot.c: deals out cores and GPUs. */
 #include "sim/ranks/allot.h"
 
+#include "io/hash.h"
 #include "io/list.h"
-#include "solvers/backend/blake2b.h"
+#include "io/settings.h"
 #include "solvers/backend/cuda.h"
 #include "solvers/backend/machine.h"
 
@@ -17,10 +18,10 @@ static int64_t name_cores(void) {
     cpu_set_t cores = {0};
     uname(&machine);
     sched_getaffinity(0, sizeof cores, &cores);
-    Blake2b hash = blake2b_start();
-    blake2b_add(&hash, machine.nodename, strlen(machine.nodename));
-    blake2b_add(&hash, &cores, sizeof cores);
-    return (int64_t)(strtoull(blake2b_finish(&hash).hex + 48, NULL, 16) >> 1);
+    Hash hash = hash_start();
+    hash_add(&hash, machine.nodename, strlen(machine.nodename));
+    hash_add(&hash, &cores, sizeof cores);
+    return (int64_t)(strtoull(hash_finish(&hash).hex + 48, NULL, 16) >> 1);
 }
 
 bool allot_cores(Ranks *ranks, int *cores, Diag *diag) {
@@ -32,8 +33,9 @@ bool allot_cores(Ranks *ranks, int *cores, Diag *diag) {
     ok = ok && ranks_sum(ranks, names, (size_t)ranks->count, diag);
     int sharers = 0;
     for (int i = 0; ok && i < ranks->count; i++) sharers += names[i] == names[ranks->rank];
-    /* OMP_NUM_THREADS is for each rank. */
-    if (sharers && !getenv("OMP_NUM_THREADS")) *cores = *cores > sharers ? *cores / sharers : 1;
+    /* A number of threads that the user has chosen is for each rank. */
+    if (sharers && !settings_get(SETTINGS_THREADS))
+        *cores = *cores > sharers ? *cores / sharers : 1;
     free(names);
     return ok;
 }

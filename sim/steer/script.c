@@ -5,13 +5,12 @@
 #include "solvers/expr/kernels/random.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-
-static const size_t MAX_SCRIPT_BYTES = (size_t)1 << 31;
 
 /* A run that was stopped is replayed up to there. */
 static bool read_ending(Stored *stored, const Model *model, char ending[64], Diag *diag) {
@@ -57,7 +56,7 @@ bool script_read(CommandScript *out, const Options *options, const Model *model,
         return diag_refuse(diag, (Place){options->control, 0}, "cannot read it: %s",
                            strerror(errno));
     return !(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)) ||
-           text_read(&out->text, path, MAX_SCRIPT_BYTES, diag);
+           text_read(&out->text, path, INT_MAX - 1, diag);
 }
 
 /* What changes the model or its frames; and the stop that read_ending adds, which has no

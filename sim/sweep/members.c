@@ -148,19 +148,17 @@ bool members_assign(const Members *members, size_t member, Options *options, Dia
     return ok;
 }
 
-static void hash_word(Blake2b *hash, const char *word) {
-    blake2b_add(hash, word, strlen(word) + 1);
-}
+static void add_word(Hash *hash, const char *word) { hash_add(hash, word, strlen(word) + 1); }
 
-Blake2bSum members_hash(const Members *members) {
-    Blake2b hash = blake2b_start();
+HashSum members_hash(const Members *members) {
+    Hash hash = hash_start();
     for (size_t i = 0; i < members->columns.count; i++) {
         const VariedKey *column = &members->columns.at[i];
         const Variation *variation = &members->variations.at[column->variation];
-        hash_word(&hash, column->place ? "" : "\n"); /* no key or value is either */
-        hash_word(&hash, column->key);
+        add_word(&hash, column->place ? "" : "\n"); /* no key or value is either */
+        add_word(&hash, column->key);
         for (size_t k = column->place; k < variation->values.count; k += variation->keys.count)
-            hash_word(&hash, variation->values.at[k].text);
+            add_word(&hash, variation->values.at[k].text);
     }
-    return blake2b_finish(&hash);
+    return hash_finish(&hash);
 }

@@ -2,9 +2,9 @@
    variation changes fastest. */
 #pragma once
 
+#include "io/hash.h"
 #include "sim/options.h"
 #include "sim/sweep/variation.h"
-#include "solvers/backend/blake2b.h"
 
 extern const char MEMBERS_SEED_KEY[];
 
@@ -41,4 +41,4 @@ const char *members_seed(const Members *members, size_t member);
 bool members_assign(const Members *members, size_t member, Options *options, Diag *diag);
 
 /* The same for two sweeps if their members have the same keys and values. */
-Blake2bSum members_hash(const Members *members);
+HashSum members_hash(const Members *members);

@@ -14,9 +14,9 @@ static bool read_scenario(Study *study, const char *path, Diag *diag) {
         return false;
     char *text = ini_format(&study->scenario);
     if (!text) return diag_no_memory(diag);
-    Blake2b hash = blake2b_start();
-    blake2b_add(&hash, text, strlen(text));
-    study->scenario_hash = blake2b_finish(&hash);
+    Hash hash = hash_start();
+    hash_add(&hash, text, strlen(text));
+    study->scenario_hash = hash_finish(&hash);
     study->scenario_hash.hex[16] = '\0'; /* enough to see an edit by */
     free(text);
     return true;
@@ -34,7 +34,8 @@ static bool read_variations(Study *study, const SweepWish *wish) {
 
 bool study_open(Study *out, const Options *given, const SweepWish *wish, Diag *diag) {
     *out = (Study){given, .members = members_start(diag), .mutex = PTHREAD_MUTEX_INITIALIZER};
-    if (!options_copy(&out->options, given, diag)) return false;
+    if (!options_copy(&out->options, given, diag) || !options_apply_settings(&out->options, diag))
+        return false;
     out->options.leader = given;
     out->options.on_message = NULL;
     out->options.on_progress = NULL;

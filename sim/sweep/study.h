@@ -11,7 +11,7 @@ typedef struct {
     const Options *given; /* borrowed: the user's, with the callbacks, and the signals' flag */
     Options options;      /* that each member starts from; it tells nobody anything */
     Ini scenario;         /* with --set and --steps */
-    Blake2bSum scenario_hash;
+    HashSum scenario_hash;
     Members members;
     Folder folder;
 

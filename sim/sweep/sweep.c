@@ -100,6 +100,7 @@ static bool choose_device(Sweep *sweep, const Member *sample) {
     if (!station_prepare(&sweep->scout, &sample->waft->model, &aloud, any_length, sweep->diag))
         return false;
     options->backend = sweep->scout.backend->host_memory ? BACKEND_CPU : BACKEND_CUDA;
+    options->backend_given = true;
     return true;
 }
 

@@ -3,8 +3,9 @@
    An entry is the file KEY.kernel: an image, and then a checksum of the key and the image. */
 #include "solvers/backend/cache.h"
 
+#include "io/hash.h"
 #include "io/list.h"
-#include "solvers/backend/blake2b.h"
+#include "io/settings.h"
 #include "solvers/backend/machine.h"
 
 #include <dirent.h>
@@ -35,10 +36,10 @@ typedef struct {
 } Entry;
 
 static bool find_folder(char path[PATH_MAX]) {
-    const char *own = getenv("WAFT_CACHE");
+    const char *own = settings_get(SETTINGS_CACHE);
     const char *common = getenv("XDG_CACHE_HOME");
     const char *home = getenv("HOME");
-    if (own && *own) return snprintf(path, PATH_MAX, "%s", own) < PATH_MAX;
+    if (own) return snprintf(path, PATH_MAX, "%s", own) < PATH_MAX;
     if (common && *common == '/') return snprintf(path, PATH_MAX, "%s/waft", common) < PATH_MAX;
     return home && *home && snprintf(path, PATH_MAX, "%s/.cache/waft", home) < PATH_MAX;
 }
@@ -66,15 +67,15 @@ static int open_folder(void) {
     return NO_FOLDER;
 }
 
-static Blake2bSum hash_pair(const char *label, const char *data, size_t bytes) {
-    Blake2b hash = blake2b_start();
-    blake2b_add(&hash, label, strlen(label) + 1);
-    blake2b_add(&hash, data, bytes);
-    return blake2b_finish(&hash);
+static HashSum hash_pair(const char *label, const char *data, size_t bytes) {
+    Hash hash = hash_start();
+    hash_add(&hash, label, strlen(label) + 1);
+    hash_add(&hash, data, bytes);
+    return hash_finish(&hash);
 }
 
 static Name name_entry(const Toolchain *toolchain, const char *source) {
-    Blake2bSum key = hash_pair(toolchain->identity, source, strlen(source));
+    HashSum key = hash_pair(toolchain->identity, source, strlen(source));
     Name name;
     snprintf(name.text, sizeof name.text, "%s" SUFFIX, key.hex);
     return name;
@@ -83,9 +84,9 @@ static Name name_entry(const Toolchain *toolchain, const char *source) {
 static bool fetch(int folder, Name name, Blob *image) {
     Blob entry = {0};
     if (!blob_read(&entry, folder, name.text)) return false;
-    if (entry.bytes > sizeof(Blake2bSum)) {
-        entry.bytes -= sizeof(Blake2bSum);
-        Blake2bSum sum = hash_pair(name.text, entry.at, entry.bytes);
+    if (entry.bytes > sizeof(HashSum)) {
+        entry.bytes -= sizeof(HashSum);
+        HashSum sum = hash_pair(name.text, entry.at, entry.bytes);
         if (memcmp(&sum, entry.at + entry.bytes, sizeof sum) == 0) {
             utimensat(folder, name.text, NULL, 0); /* spares it from pruning */
             *image = entry;
@@ -102,7 +103,7 @@ static void store(int folder, Name name, const Blob *image) {
     clock_gettime(CLOCK_REALTIME, &now);
     char draft[NAME_MAX];
     snprintf(draft, sizeof draft, "%s.%d.%ld", name.text, (int)gettid(), now.tv_nsec);
-    Blake2bSum sum = hash_pair(name.text, image->at, image->bytes);
+    HashSum sum = hash_pair(name.text, image->at, image->bytes);
     bool stored = blob_append(folder, draft, image->at, image->bytes) &&
                   blob_append(folder, draft, &sum, sizeof sum) &&
                   renameat(folder, draft, folder, name.text) == 0;
@@ -113,7 +114,7 @@ static void store(int folder, Name name, const Blob *image) {
 static bool inspect(int folder, const char *name, Entry *entry) {
     size_t digits = strspn(name, "0123456789abcdef");
     struct stat status;
-    if (digits != sizeof(Blake2bSum) - 1 || strncmp(name + digits, SUFFIX, strlen(SUFFIX)) != 0 ||
+    if (digits != sizeof(HashSum) - 1 || strncmp(name + digits, SUFFIX, strlen(SUFFIX)) != 0 ||
         fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) != 0)
         return false;
     entry->used = status.st_mtime;

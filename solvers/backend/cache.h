@@ -1,8 +1,8 @@
 /* cache.h: compiles each source once for the user, and keeps the result between runs.
 
-   The folder is $WAFT_CACHE, else $XDG_CACHE_HOME/waft, else ~/.cache/waft. It holds code that will
-   run, so it is used only if the user owns it and nobody else may enter. A cache that cannot be
-   used costs time, and never fails a run. */
+   The folder is that of the settings, else $XDG_CACHE_HOME/waft, else ~/.cache/waft. It holds code
+   that will run, so it is used only if the user owns it and nobody else may enter. A cache that
+   cannot be used costs time, and never fails a run. */
 #pragma once
 
 #include "io/diag.h"

@@ -1,6 +1,7 @@
 /* cc.c: runs the system's C compiler. */
 #include "solvers/backend/cc.h"
 
+#include "io/settings.h"
 #include "solvers/backend/cache.h"
 #include "solvers/backend/subprocess.h"
 #include "solvers/backend/temp_folder.h"
@@ -46,8 +47,8 @@ static const char GUARD[] = "#if defined(__AVX512F__) && !defined(__clang__)\n"
                             "#endif\n";
 
 const char *cc_name(void) {
-    const char *name = getenv("WAFT_CC");
-    return name && *name ? name : "cc";
+    const char *name = settings_get(SETTINGS_CC);
+    return name ? name : "cc";
 }
 
 static bool is_program(const char *path) {

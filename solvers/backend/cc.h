@@ -12,7 +12,7 @@ typedef struct {
     const SimdLevel *level;
 } Cc;
 
-/* $WAFT_CC, else "cc": one program's name or path, with no arguments. */
+/* That of the settings, else "cc": one program's name or path, with no arguments. */
 const char *cc_name(void);
 /* Looks for the compiler without running it. */
 bool cc_find(Cc *out, const SimdLevel *level);

@@ -4,7 +4,7 @@
 #include "solvers/backend/backend.h"
 
 /* options->simd is auto, scalar, sse4.2, avx2, avx512 or neon, in any case. Scalar has
-   DIALECT_NONE; the others need a C compiler ($WAFT_CC, else cc), and without one, auto opens as
+   DIALECT_NONE; the others need a C compiler (see cc.h), and without one, auto opens as
    scalar. The caller closes *out through its table. */
 bool cpu_open(Backend **out, const BackendOptions *options, Diag *diag);
 

@@ -1,7 +1,7 @@
 /* loader.c: loads shared libraries at run time. */
 #include "solvers/backend/loader.h"
 
-#include "solvers/backend/blake2b.h"
+#include "io/hash.h"
 #include "solvers/backend/temp_folder.h"
 
 #include <dlfcn.h>
@@ -20,9 +20,9 @@ const char *loader_bind(void *library, const LoaderImport *symbols, size_t count
    another node that replaced it would end this run with SIGBUS. */
 bool loader_open_image(void **library, const Blob *image, Diag *diag) {
     /* dlopen takes two libraries that had the same path to be one, so the name says which it is. */
-    Blake2b hash = blake2b_start();
-    blake2b_add(&hash, image->at, image->bytes);
-    Blake2bSum name = blake2b_finish(&hash);
+    Hash hash = hash_start();
+    hash_add(&hash, image->at, image->bytes);
+    HashSum name = hash_finish(&hash);
 
     TempFolder folder;
     if (!temp_folder_make(&folder, diag)) return false;

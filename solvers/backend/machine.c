@@ -1,6 +1,7 @@
 /* machine.c: finds the memory, cores and threads that this process may use. */
 #include "solvers/backend/machine.h"
 
+#include "io/settings.h"
 #include "solvers/backend/cgroup.h"
 #include "solvers/backend/figures.h"
 
@@ -30,9 +31,11 @@ static int within_quota(int threads) { return (int)fmax(fmin(threads, cgroup_cor
 int machine_count_cores(void) { return within_quota(omp_get_num_procs()); }
 
 int machine_default_threads(void) {
-    int threads = omp_get_max_threads();
+    const char *chosen = settings_get(SETTINGS_THREADS);
+    int threads = chosen ? (int)strtol(chosen, NULL, 10) : 0;
+    if (threads < 1) threads = omp_get_max_threads();
     if (threads > omp_get_thread_limit()) threads = omp_get_thread_limit();
-    return getenv("OMP_NUM_THREADS") ? threads : within_quota(threads);
+    return chosen ? threads : within_quota(threads);
 }
 
 bool machine_binds_threads(void) { return omp_get_proc_bind() != omp_proc_bind_false; }

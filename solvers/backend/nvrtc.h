@@ -38,7 +38,7 @@ typedef struct {
     NvrtcOutput log, cubin, ptx;
 } Nvrtc;
 
-/* Takes the first NVRTC that suits the target, from: the folder $WAFT_NVRTC, a folder `nvrtc`
+/* Takes the first NVRTC that suits the target, from: the folder in the settings, a folder `nvrtc`
    beside the program or library that holds this code, the loader's path, $CUDA_HOME, $CUDA_PATH and
    /usr/local/cuda. False if there is none. */
 bool nvrtc_open(Nvrtc *out, NvrtcTarget target, Diag *diag);

@@ -2,6 +2,7 @@
 #include "solvers/backend/nvrtc.h"
 
 #include "io/list.h"
+#include "io/settings.h"
 #include "solvers/backend/loader.h"
 
 #include <dlfcn.h>
@@ -96,7 +97,7 @@ static const char *find_own_folder(char folder[PATH_MAX]) {
 
 bool nvrtc_open(Nvrtc *out, NvrtcTarget target, Diag *diag) {
     char own[PATH_MAX];
-    if (load_from(out, target, getenv("WAFT_NVRTC"), "") ||
+    if (load_from(out, target, settings_get(SETTINGS_NVRTC), "") ||
         load_from(out, target, find_own_folder(own), "nvrtc/") || load_newest(out, target, "") ||
         load_from_toolkit(out, target, getenv("CUDA_HOME")) ||
         load_from_toolkit(out, target, getenv("CUDA_PATH")) ||

@@ -4,6 +4,6 @@ foreach(name births catch claim density deposit kind motion near network placeme
 endforeach()
 
 # It writes the files that it reads.
-target_link_libraries(test_agents_network PRIVATE PkgConfig::HDF5)
+target_link_libraries(test_agents_network PRIVATE waft_hdf5)
 get_property(tools GLOBAL PROPERTY NEON_TOOLS)
 waft_test_environment(agents/network ${tools})

@@ -84,6 +84,17 @@ static void what_only_resembles_utf8_is_not_taken_for_it(void **state) {
     assert_decodes(BYTES("\xef\xbb\xbf− \xe9"), "− é"); /* marked, then edited */
 }
 
+static void an_accent_far_into_a_file_is_read_in_either_encoding(void **state) {
+    enum { PLAIN = 200000 };
+    static char saved[PLAIN + 16], want[PLAIN + 16];
+    memset(saved, 'x', PLAIN);
+    memset(want, 'x', PLAIN);
+    stpcpy(want + PLAIN, "µg/m³");
+    stpcpy(saved + PLAIN, "\xb5g/m\xb3");
+    assert_decodes(saved, strlen(saved), want);
+    assert_decodes(want, strlen(want), want);
+}
+
 static void binary_data_is_refused(void **state) {
     assert_binary(BYTES("\x89HDF\r\n\x1a\n\x02\x08\x08"), "f:2:");
     assert_binary(BYTES("a long first line of text\nand then\0more"), "f:2:");
@@ -132,6 +143,7 @@ int main(void) {
         cmocka_unit_test(unicode_comes_back_from_every_encoding),
         cmocka_unit_test(every_byte_of_windows_1252_has_its_character),
         cmocka_unit_test(what_only_resembles_utf8_is_not_taken_for_it),
+        cmocka_unit_test(an_accent_far_into_a_file_is_read_in_either_encoding),
         cmocka_unit_test(binary_data_is_refused),
         cmocka_unit_test(any_bytes_are_refused_or_give_text_that_stays_as_it_is),
         scratch_test(a_file_is_read_up_to_the_limit),

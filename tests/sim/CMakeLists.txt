@@ -8,7 +8,7 @@ waft_model_test(telemetry)
 waft_test(waft libwaft)
 waft_test(writer waft_sim)
 
-waft_test_program(weights libwaft PkgConfig::HDF5)
+waft_test_program(weights libwaft waft_hdf5)
 waft_add_model_test(sim/weights ${target})
 
 add_subdirectory(steer)

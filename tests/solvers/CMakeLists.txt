@@ -19,4 +19,4 @@ waft_model_test(solid)
 waft_model_test(source)
 
 # It writes the files that it reads.
-target_link_libraries(test_solvers_map PRIVATE PkgConfig::NETCDF)
+target_link_libraries(test_solvers_map PRIVATE waft_netcdf)

@@ -2,7 +2,6 @@
 add_library(test_backend_cases STATIC sandbox.c table_cases.c warp_cases.c)
 target_link_libraries(test_backend_cases PUBLIC waft_backend)
 
-waft_test(blake2b waft_backend)
 waft_test(cache test_backend_cases)
 waft_test(cgroup test_backend_cases)
 waft_test(cpu test_backend_cases)

@@ -1,15 +1,15 @@
-/* test_blake2b.c: the hash agrees with `b2sum -l 256`. */
-#include "solvers/backend/blake2b.h"
+/* test_hash.c: the hash agrees with `b2sum -l 256`. */
+#include "io/hash.h"
 #include "tests/support/test.h"
 
 /* Of `length` times the letter a, added at most `piece` at a time. */
 static void expect(size_t length, size_t piece, const char *want) {
     char text[1000];
     memset(text, 'a', sizeof text);
-    Blake2b hash = blake2b_start();
+    Hash hash = hash_start();
     for (size_t done = 0; done < length; done += piece)
-        blake2b_add(&hash, text, length - done < piece ? length - done : piece);
-    Blake2bSum sum = blake2b_finish(&hash);
+        hash_add(&hash, text, length - done < piece ? length - done : piece);
+    HashSum sum = hash_finish(&hash);
     assert_string_equal(sum.hex, want);
 }
 
