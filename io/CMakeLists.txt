@@ -16,8 +16,8 @@ waft_layer(waft_io
   gridded/role.c gridded/source.c gridded/timeline.c gridded/variable.c gridded/window.c
   ini/format.c ini/ini.c ini/scan.c
   store/chunk.c store/disk.c store/format.c store/h5_attributes.c store/h5_define.c
-  store/h5_driver.c store/h5_read.c store/h5_write.c store/packer.c store/schema.c store/staging.c
-  store/zarr_read.c store/zarr_text.c store/zarr_write.c)
+  store/h5_driver.c store/h5_header.c store/h5_index.c store/h5_read.c store/h5_write.c
+  store/packer.c store/schema.c store/staging.c store/zarr_read.c store/zarr_text.c store/zarr_write.c)
 target_include_directories(waft_io SYSTEM PRIVATE ${INIPARSER_INCLUDE_DIR})
 target_link_libraries(waft_io PUBLIC PkgConfig::B2 PkgConfig::DEFLATE
                       PRIVATE waft_hdf5 waft_netcdf ICU::i18n ICU::uc PkgConfig::JANSSON

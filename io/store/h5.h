@@ -23,7 +23,8 @@ bool h5_read_ids(hid_t object, const char *name, int count, int *ids);
 bool h5_write_changed(hid_t object, const Attributes *attributes, bool prefers_characters);
 bool h5_read_attributes(hid_t object, Attributes *attributes);
 
-/* h5_define.c. `sets` has an entry for each variable, negative until that is created. */
+/* h5_define.c. `sets` has an entry for each variable, and then one for each dimension, which is
+   used if that has no coordinate. They are negative until they are created. */
 hid_t h5_create_file(hid_t access);
 hid_t h5_create_variable(hid_t file, const Variable *variable);
 bool h5_create_variables(hid_t file, Staging *staging, const Schema *schema, hid_t *sets);

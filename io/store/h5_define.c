@@ -63,14 +63,23 @@ static bool create_along(hid_t file, const Schema *schema, int dimension, bool c
     return true;
 }
 
+static bool create_bare_scale(hid_t file, const Schema *schema, int index, hid_t *sets) {
+    const Dimension *dimension = &schema->dimensions.at[index];
+    Variable bare = {.is = {.type = DATASET_FLOAT, .rank = 1, .shape = {dimension->length}},
+                     .chunk = {1},
+                     .grows = dimension->length == DATASET_UNLIMITED};
+    return schema_find_variable(schema, dimension->name) >= 0 ||
+           (sets[schema->variables.count + (size_t)index] = h5_create_variable(file, &bare)) >= 0;
+}
+
 /* The headers lie together, so that one write changes all lengths. A kill can part even that
    between pages, which hold 15 headers each. So a growing dimension begins a page and ends in its
-   coordinate, and the first dimension comes last. */
+   scale, and the first dimension comes last. */
 bool h5_create_variables(hid_t file, Staging *staging, const Schema *schema, hid_t *sets) {
     for (int d = (int)schema->dimensions.count - 1; d >= 0; d--) {
         if (schema->dimensions.at[d].length == DATASET_UNLIMITED) staging_turn_page(staging);
         if (!create_along(file, schema, d, false, sets) ||
-            !create_along(file, schema, d, true, sets))
+            !create_along(file, schema, d, true, sets) || !create_bare_scale(file, schema, d, sets))
             return false;
     }
     return true;
@@ -87,27 +96,32 @@ static bool attach(hid_t scale, int dimension, const Schema *schema, const hid_t
     return h5_write_ids(scale, H5_DIMENSION_ID, 0, &dimension);
 }
 
+static bool link_bare_scale(hid_t file, int index, const Schema *schema, const hid_t *sets) {
+    const char *name = schema->dimensions.at[index].name;
+    hid_t scale = sets[schema->variables.count + (size_t)index];
+    return scale < 0 || H5Lexists(file, name, H5P_DEFAULT) > 0 ||
+           H5Olink(scale, file, name, H5P_DEFAULT, H5P_DEFAULT) >= 0;
+}
+
 static bool add_scale(hid_t file, int index, const Schema *schema, const hid_t *sets) {
     const Dimension *dimension = &schema->dimensions.at[index];
     int coordinate = schema_find_variable(schema, dimension->name);
-    if (coordinate >= 0)
-        return H5DSset_scale(sets[coordinate], dimension->name) >= 0 &&
-               attach(sets[coordinate], index, schema, sets);
-    Variable bare = {.is = {.type = DATASET_FLOAT, .rank = 1, .shape = {dimension->length}},
-                     .chunk = {1},
-                     .grows = dimension->length == DATASET_UNLIMITED};
-    char name[sizeof H5_BARE_DIMENSION + 20];
-    snprintf(name, sizeof name, H5_BARE_DIMENSION "%10zu", dimension->length);
-    hid_t scale = h5_create_variable(file, &bare);
-    bool ok = H5Olink(scale, file, dimension->name, H5P_DEFAULT, H5P_DEFAULT) >= 0 &&
-              H5DSset_scale(scale, name) >= 0 && attach(scale, index, schema, sets);
-    return H5Dclose(scale) >= 0 && ok;
+    hid_t scale =
+        sets[coordinate >= 0 ? (size_t)coordinate : schema->variables.count + (size_t)index];
+    char bare[sizeof H5_BARE_DIMENSION + 20];
+    snprintf(bare, sizeof bare, H5_BARE_DIMENSION "%10zu", dimension->length);
+    return link_bare_scale(file, index, schema, sets) &&
+           H5DSset_scale(scale, coordinate >= 0 ? dimension->name : bare) >= 0 &&
+           attach(scale, index, schema, sets);
 }
 
+/* netCDF reads the headers in the order of their links. A scale comes before its variables, so that
+   none of them is found shorter while the file grows. */
 bool h5_name_variables(hid_t file, const Schema *schema, const hid_t *sets) {
     for (size_t i = 0; i < schema->variables.count; i++) {
         const Variable *variable = &schema->variables.at[i];
-        if (H5Olink(sets[i], file, variable->is.name, H5P_DEFAULT, H5P_DEFAULT) < 0 ||
+        if (!link_bare_scale(file, variable->dimensions[0], schema, sets) ||
+            H5Olink(sets[i], file, variable->is.name, H5P_DEFAULT, H5P_DEFAULT) < 0 ||
             !h5_write_ids(sets[i], H5_DIMENSION_IDS, variable->is.rank, variable->dimensions))
             return false;
     }

@@ -31,8 +31,8 @@ static herr_t close_file(H5FD_t *file) {
 }
 
 static haddr_t allocate(H5FD_t *file, H5FD_mem_t type, hid_t transfer, hsize_t size) {
-    (void)transfer;
-    return staging_allocate(staging_of(file), size, type == H5FD_MEM_BTREE);
+    (void)type, (void)transfer;
+    return staging_allocate(staging_of(file), size, false);
 }
 
 static herr_t never_free(H5FD_t *file, H5FD_mem_t type, hid_t transfer, haddr_t address,
@@ -65,7 +65,6 @@ static herr_t read_bytes(H5FD_t *file, H5FD_mem_t type, hid_t transfer, haddr_t 
 
 static BlockKind classify(H5FD_mem_t type) {
     if (type == H5FD_MEM_SUPER) return BLOCK_SUPER;
-    if (type == H5FD_MEM_BTREE) return BLOCK_TREE;
     return type == H5FD_MEM_OHDR ? BLOCK_HEADER : BLOCK_OTHER;
 }
 
@@ -102,8 +101,10 @@ hid_t h5_access_through(Staging *staging) {
     static hid_t driver = H5I_INVALID_HID;
     if (driver < 0) driver = H5FDregister(&DRIVER);
     hid_t access = H5Pcreate(H5P_FILE_ACCESS);
-    /* Without a cache of chunks, values go from the caller's array to the file. */
-    if (H5Pset_driver(access, driver, &staging) >= 0 && H5Pset_cache(access, 0, 0, 0, 1) >= 0)
+    /* Without a cache of chunks, values go from the file to the caller's array. Without the low
+       bound, HDF5 2 gives headers checksums, which a reader or a kill could find half written. */
+    if (H5Pset_driver(access, driver, &staging) >= 0 && H5Pset_cache(access, 0, 0, 0, 1) >= 0 &&
+        H5Pset_libver_bounds(access, H5F_LIBVER_EARLIEST, H5F_LIBVER_LATEST) >= 0)
         return access;
     H5Pclose(access);
     return H5I_INVALID_HID;

@@ -42,7 +42,7 @@ static bool load_dimensions(Schema *schema, const Entry *entries, size_t count) 
         while (i < count && entries[i].dimension != id) i++;
         if (i == count) return true;
         size_t length =
-            entries[i].most[0] == H5S_UNLIMITED ? DATASET_UNLIMITED : entries[i].shape[0];
+            entries[i].most[0] > entries[i].shape[0] ? DATASET_UNLIMITED : entries[i].shape[0];
         if (schema_add_dimension(schema, entries[i].name, length)) return false;
     }
 }

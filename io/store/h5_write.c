@@ -1,16 +1,32 @@
-/* h5_write.c: writes, commits and cuts an HDF5 file. */
+/* h5_write.c: writes, commits and cuts an HDF5 file. The library lays the file out, and writes the
+   attributes and what has a fixed size. What grows goes through h5_index.h and h5_header.h. */
 #include "io/store/h5.h"
 
 #include "io/library_lock.h"
+#include "io/store/h5_header.h"
+#include "io/store/h5_index.h"
 
 #include <stdlib.h>
+
+/* netCDF reads the variables' lengths one by one, gives an unlimited dimension the longest, and
+   pads the others with NaN. A limited one has the length of its scale. So until the file is closed,
+   a scale that netCDF reads before its variables has this limit. */
+static const uint64_t LIMIT_WHILE_OPEN = (uint64_t)1 << 48;
+
+/* A variable, or the scale of a dimension that has no coordinate. */
+typedef struct {
+    uint64_t header; /* its address; 0 unless it grows */
+    Growth growth;   /* as readers are to find it */
+    bool is_limited;
+    ChunkIndex *index; /* from the first write */
+} Growing;
 
 typedef struct {
     Staging staging;
     hid_t file;
-    LIST(hid_t) sets;     /* by variable */
-    LIST(size_t) lengths; /* likewise, as HDF5 has them */
-    bool is_named;        /* the variables have their names and scales */
+    LIST(hid_t) sets;      /* by variable and then, once they are named, by dimension */
+    LIST(Growing) growing; /* likewise */
+    bool is_named;         /* the variables have their names and scales */
 } Writer;
 
 /* Ends a call that began with library_lock. */
@@ -19,20 +35,70 @@ static int conclude(const Writer *writer, bool ok) {
     return writer->staging.error ? writer->staging.error : ok ? 0 : FORMAT_DAMAGED;
 }
 
-static bool list_variables(Writer *writer, const Schema *schema) {
-    while (writer->sets.count < schema->variables.count)
-        if (!LIST_PUSH(writer->lengths, 0) || !LIST_PUSH(writer->sets, H5I_INVALID_HID))
+static bool make_places(Writer *writer, size_t count) {
+    while (writer->sets.count < count)
+        if (!LIST_PUSH(writer->growing, (Growing){.growth.root = H5_NO_ADDRESS}) ||
+            !LIST_PUSH(writer->sets, H5I_INVALID_HID))
             return false;
     return true;
 }
 
+/* Opening */
+
+static int dimension_of(const Schema *schema, size_t place) {
+    return place < schema->variables.count ? schema->variables.at[place].dimensions[0]
+                                           : (int)(place - schema->variables.count);
+}
+
+/* NULL for the place of a dimension that has a coordinate. */
+static const char *name_of(const Schema *schema, size_t place) {
+    if (place < schema->variables.count) return schema->variables.at[place].is.name;
+    const char *name = schema->dimensions.at[dimension_of(schema, place)].name;
+    return schema_find_variable(schema, name) < 0 ? name : NULL;
+}
+
+static int64_t link_order(hid_t file, const char *name) {
+    H5L_info_t link;
+    return H5Lget_info(file, name, &link, H5P_DEFAULT) >= 0 ? link.corder : -1;
+}
+
+static bool is_first_scale(hid_t file, const Schema *schema, size_t place) {
+    const char *name = name_of(schema, place);
+    if (place < schema->variables.count && !schema_is_coordinate(&schema->variables.at[place]))
+        return false;
+    size_t first = 0;
+    while (first < schema->variables.count &&
+           dimension_of(schema, first) != dimension_of(schema, place))
+        first++;
+    return first < schema->variables.count &&
+           link_order(file, name) <= link_order(file, name_of(schema, first));
+}
+
+/* Of a file whose headers have been flushed. */
+static bool find_headers(Writer *writer, const Schema *schema) {
+    for (size_t i = 0; i < writer->sets.count; i++) {
+        const char *name = name_of(schema, i);
+        Growing *growing = &writer->growing.at[i];
+        hobj_ref_t address = 0;
+        if (!name || schema->dimensions.at[dimension_of(schema, i)].length != DATASET_UNLIMITED)
+            continue;
+        if (H5Rcreate(&address, writer->file, name, H5R_OBJECT, H5I_INVALID_HID) < 0 ||
+            h5_header_read(&writer->staging, growing->header = address, &growing->growth))
+            return false;
+        growing->is_limited = is_first_scale(writer->file, schema, i);
+    }
+    return true;
+}
+
 /* Another program's file may use a place twice, which staging does not allow for. */
-static bool never_reuses_room(hid_t file) {
+static bool is_laid_out_as_ours(hid_t file) {
     hid_t list = H5Fget_create_plist(file);
     H5F_fspace_strategy_t strategy = H5F_FSPACE_STRATEGY_FSM_AGGR;
+    unsigned k = 0;
     H5Pget_file_space_strategy(list, &strategy, NULL, NULL);
+    H5Pget_istore_k(list, &k);
     H5Pclose(list);
-    return strategy == H5F_FSPACE_STRATEGY_NONE;
+    return strategy == H5F_FSPACE_STRATEGY_NONE && k == H5_INDEX_K;
 }
 
 static bool open_file(Writer *writer, const Schema *schema) {
@@ -40,29 +106,14 @@ static bool open_file(Writer *writer, const Schema *schema) {
     writer->file =
         writer->is_named ? H5Fopen("output", H5F_ACC_RDWR, access) : h5_create_file(access);
     H5Pclose(access);
-    if (writer->file < 0 || !never_reuses_room(writer->file) || !list_variables(writer, schema))
-        return false;
+    if (writer->file < 0 || !is_laid_out_as_ours(writer->file)) return false;
     staging_begin(&writer->staging);
-    for (size_t i = 0; i < schema->variables.count; i++) {
-        const Variable *variable = &schema->variables.at[i];
-        writer->lengths.at[i] = variable->is.shape[0];
-        writer->sets.at[i] = H5Dopen2(writer->file, variable->is.name, H5P_DEFAULT);
-        if (writer->sets.at[i] < 0) return false;
-    }
-    return true;
-}
-
-/* This closes the variables, too. */
-static void close_file(void *argument) {
-    Writer *writer = argument;
-    if (writer->file >= 0) H5Fclose(writer->file);
-    writer->file = H5I_INVALID_HID;
-}
-
-static void abandon_file(Writer *writer) {
-    writer->staging.holds_values = true;
-    close_file(writer);
-    staging_drop(&writer->staging);
+    if (!writer->is_named) return true;
+    if (!make_places(writer, schema->variables.count + schema->dimensions.count)) return false;
+    for (size_t i = 0; i < schema->variables.count; i++)
+        if ((writer->sets.at[i] = H5Dopen2(writer->file, name_of(schema, i), H5P_DEFAULT)) < 0)
+            return false;
+    return find_headers(writer, schema);
 }
 
 static int start(Store *store, bool is_draft) {
@@ -74,81 +125,134 @@ static int start(Store *store, bool is_draft) {
     return conclude(writer, open_file(writer, &store->schema));
 }
 
-static bool match_length(Writer *writer, const Schema *schema, size_t index) {
-    const Variable *variable = &schema->variables.at[index];
-    if (!variable->grows || writer->lengths.at[index] == variable->is.shape[0]) return true;
-    hsize_t shape[STORED_MAX_RANK];
-    h5_sizes(shape, variable->is.shape);
-    writer->lengths.at[index] = variable->is.shape[0];
-    return H5Dset_extent(writer->sets.at[index], shape) >= 0;
-}
+/* Writing */
 
-/* Those that grow are created as late as can be, so that their headers lie together. */
-static bool provide(Writer *writer, const Schema *schema, size_t index) {
-    if (!list_variables(writer, schema)) return false;
-    if (writer->sets.at[index] >= 0) return true;
-    const Variable *variable = &schema->variables.at[index];
-    if (variable->grows)
-        return h5_create_variables(writer->file, &writer->staging, schema, writer->sets.at);
-    return (writer->sets.at[index] = h5_create_variable(writer->file, variable)) >= 0;
-}
-
-static bool put_piece(hid_t set, const Variable *variable, const Piece *piece, const void *bytes,
-                      size_t size) {
+static bool write_fixed(Writer *writer, hid_t *set, const Variable *variable, const Piece *piece,
+                        const void *bytes) {
     hsize_t start[STORED_MAX_RANK], extent[STORED_MAX_RANK];
+    if (*set < 0 && (*set = h5_create_variable(writer->file, variable)) < 0) return false;
     h5_sizes(start, piece->start);
     h5_sizes(extent, piece->extent);
-    if (variable->compression || (variable->grows && size == chunk_bytes(variable)))
-        return H5Dwrite_chunk(set, H5P_DEFAULT, 0, start, size, bytes) >= 0;
-    hid_t there = H5Dget_space(set), here = H5Screate_simple(variable->is.rank, extent, NULL);
+    hid_t there = H5Dget_space(*set), here = H5Screate_simple(variable->is.rank, extent, NULL);
     bool ok = H5Sselect_hyperslab(there, H5S_SELECT_SET, start, NULL, extent, NULL) >= 0 &&
-              H5Dwrite(set, h5_type(variable->is.type), here, there, H5P_DEFAULT, bytes) >= 0;
+              H5Dwrite(*set, h5_type(variable->is.type), here, there, H5P_DEFAULT, bytes) >= 0;
     H5Sclose(here);
     H5Sclose(there);
     return ok;
 }
 
-static int write_piece(Store *store, size_t variable, const Piece *piece, const void *bytes,
+static int write_piece(Store *store, size_t place, const Piece *piece, const void *bytes,
                        size_t size) {
     Writer *writer = store->writer;
-    const Schema *schema = &store->schema;
-    library_lock();
-    return conclude(writer, provide(writer, schema, variable) &&
-                                match_length(writer, schema, variable) &&
-                                put_piece(writer->sets.at[variable],
-                                          &schema->variables.at[variable], piece, bytes, size));
+    const Variable *variable = &store->schema.variables.at[place];
+    if (!make_places(writer, place + 1)) return ENOMEM;
+    if (!variable->grows) {
+        library_lock();
+        return conclude(writer,
+                        write_fixed(writer, &writer->sets.at[place], variable, piece, bytes));
+    }
+    Growing *growing = &writer->growing.at[place];
+    int error = growing->index ? 0
+                               : h5_index_open(&growing->index, &writer->staging, variable,
+                                               growing->growth.root, growing->growth.length);
+    return error ? error : h5_index_write(growing->index, variable, piece, bytes, size);
+}
+
+/* Committing */
+
+/* Also after the library has written a header, with the numbers that it last knew. */
+static bool stage_headers(Writer *writer) {
+    for (size_t i = 0; i < writer->growing.count; i++) {
+        const Growing *growing = &writer->growing.at[i];
+        if (growing->header && h5_header_write(&writer->staging, growing->header, growing->growth))
+            return false;
+    }
+    return true;
+}
+
+static void take_lengths(Writer *writer, const Schema *schema) {
+    for (size_t i = 0; i < writer->growing.count; i++) {
+        Growing *growing = &writer->growing.at[i];
+        if (growing->is_limited) growing->growth.most = LIMIT_WHILE_OPEN;
+        if (i < schema->variables.count)
+            growing->growth.length = schema->variables.at[i].is.shape[0];
+        else if (growing->is_limited)
+            growing->growth.length = schema_common_length(schema, dimension_of(schema, i), false);
+    }
+}
+
+static bool publish(Writer *writer, const Store *store) {
+    Staging *staging = &writer->staging;
+    return stage_headers(writer) &&
+           (staging->used == staging->committed || !h5_header_write_end(staging)) &&
+           !staging_commit(staging, !store->is_ending);
 }
 
 static bool name_variables(Writer *writer, const Schema *schema) {
     if (writer->is_named) return true;
     writer->is_named = true;
-    return list_variables(writer, schema) &&
+    return make_places(writer, schema->variables.count + schema->dimensions.count) &&
            h5_create_variables(writer->file, &writer->staging, schema, writer->sets.at) &&
-           h5_name_variables(writer->file, schema, writer->sets.at);
+           h5_name_variables(writer->file, schema, writer->sets.at) &&
+           H5Fflush(writer->file, H5F_SCOPE_LOCAL) >= 0 && find_headers(writer, schema);
 }
 
-static bool flush(Writer *writer, const Store *store) {
-    return H5Fflush(writer->file, H5F_SCOPE_LOCAL) >= 0 &&
-           !staging_commit(&writer->staging, !store->is_ending);
+/* The chunks are in their indexes before any length counts them. */
+static bool publish_values(Writer *writer, const Store *store) {
+    for (Growing *it = writer->growing.at; it < writer->growing.at + writer->growing.count; it++)
+        if (it->index) it->growth.root = h5_index_flush(it->index);
+    if (!publish(writer, store)) return false;
+    take_lengths(writer, &store->schema);
+    return publish(writer, store);
 }
 
-static bool write_attributes(Writer *writer, const Store *store) {
+static bool publish_attributes(Writer *writer, const Store *store) {
     const Schema *schema = &store->schema;
     for (size_t i = 0; i < schema->variables.count; i++)
         if (!h5_write_changed(writer->sets.at[i], &schema->variables.at[i].attributes,
                               store->is_netcdf))
             return false;
-    return h5_write_changed(writer->file, &schema->attributes, store->is_netcdf);
+    return h5_write_changed(writer->file, &schema->attributes, store->is_netcdf) &&
+           H5Fflush(writer->file, H5F_SCOPE_LOCAL) >= 0 && publish(writer, store);
 }
 
 /* Attributes follow the data, so that one that calls the file complete is never early. */
 static int commit(Store *store) {
     Writer *writer = store->writer;
     library_lock();
-    bool ok = name_variables(writer, &store->schema) && flush(writer, store);
-    if (ok && schema_labels_changed(&store->schema))
-        ok = write_attributes(writer, store) && flush(writer, store);
-    return conclude(writer, ok);
+    return conclude(
+        writer, name_variables(writer, &store->schema) && publish_values(writer, store) &&
+                    (!schema_labels_changed(&store->schema) || publish_attributes(writer, store)));
+}
+
+/* Cutting and closing */
+
+static void drop_indexes(Writer *writer) {
+    for (size_t i = 0; i < writer->growing.count; i++) {
+        h5_index_free(writer->growing.at[i].index);
+        writer->growing.at[i].index = NULL;
+    }
+}
+
+/* Only the lengths change. The next write makes a new index, without the chunks past them. */
+static int cut(Store *store) {
+    Writer *writer = store->writer;
+    drop_indexes(writer);
+    take_lengths(writer, &store->schema);
+    return stage_headers(writer) ? staging_commit_headers(&writer->staging) : FORMAT_DAMAGED;
+}
+
+/* This closes the variables, too. */
+static void close_file(Writer *writer) {
+    if (writer->file >= 0) H5Fclose(writer->file);
+    writer->file = H5I_INVALID_HID;
+}
+
+static void abandon_file(Writer *writer) {
+    writer->staging.holds_values = true;
+    close_file(writer);
+    drop_indexes(writer);
+    staging_drop(&writer->staging);
 }
 
 static int revert(Store *store) {
@@ -158,28 +262,26 @@ static int revert(Store *store) {
     return conclude(writer, open_file(writer, &store->schema));
 }
 
-/* No order of writes takes chunks out of an index safely. So only the lengths reach the file, and
-   the chunks past them stay, unseen, until they are written again. */
-static int cut(Store *store) {
-    Writer *writer = store->writer;
-    library_lock();
-    writer->staging.holds_values = true;
-    bool ok = true;
-    for (size_t i = 0; ok && i < store->schema.variables.count; i++)
-        ok = match_length(writer, &store->schema, i);
-    int error = conclude(writer, ok && H5Fflush(writer->file, H5F_SCOPE_LOCAL) >= 0 &&
-                                     !staging_commit_headers(&writer->staging));
-    return error ? error : revert(store);
+/* Leaves the scales as netCDF would: unlimited, and empty where they are no variables. */
+static int finish(Writer *writer, const Schema *schema) {
+    close_file(writer);
+    for (size_t i = 0; i < writer->growing.count; i++) {
+        writer->growing.at[i].growth.most = H5S_UNLIMITED;
+        if (i >= schema->variables.count) writer->growing.at[i].growth.length = 0;
+    }
+    writer->staging.claimed = writer->staging.used;
+    int error = stage_headers(writer) ? h5_header_write_end(&writer->staging) : FORMAT_DAMAGED;
+    return error ? error : staging_finish(&writer->staging);
 }
 
 static int stop(Store *store, bool tidy) {
     Writer *writer = store->writer;
     library_lock();
-    int error = tidy ? staging_finish(&writer->staging, close_file, writer) : 0;
+    int error = tidy ? finish(writer, &store->schema) : 0;
     abandon_file(writer);
     library_unlock();
     free(writer->sets.at);
-    free(writer->lengths.at);
+    free(writer->growing.at);
     free(writer);
     store->writer = NULL;
     return error;

@@ -17,6 +17,16 @@ bool schema_is_coordinate(const Variable *variable) {
     return strcmp(variable->is.name, variable->is.dimensions[0]) == 0;
 }
 
+size_t schema_common_length(const Schema *schema, int dimension, bool as_committed) {
+    size_t length = SIZE_MAX;
+    for (size_t i = 0; i < schema->variables.count; i++) {
+        const Variable *variable = &schema->variables.at[i];
+        size_t has = as_committed ? variable->committed : variable->is.shape[0];
+        if (variable->dimensions[0] == dimension && has < length) length = has;
+    }
+    return length;
+}
+
 int schema_find_dimension(const Schema *schema, const char *name) {
     for (size_t i = 0; i < schema->dimensions.count; i++)
         if (strcmp(schema->dimensions.at[i].name, name) == 0) return (int)i;

@@ -48,6 +48,9 @@ size_t schema_slice_bytes(const Variable *variable);
 /* Whether it is named like its dimension. */
 bool schema_is_coordinate(const Variable *variable);
 
+/* What all the variables along a dimension have, now or at the last commit. */
+size_t schema_common_length(const Schema *schema, int dimension, bool as_committed);
+
 /* These give an index, or -1. */
 int schema_find_dimension(const Schema *schema, const char *name);
 int schema_find_variable(const Schema *schema, const char *name);

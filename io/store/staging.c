@@ -14,8 +14,7 @@ enum {
     LARGE_BYTES = 1 << 20,  /* ext4 takes this much 40% faster into room that is reserved */
     LEAST_LEAD = 1 << 20,
     MOST_LEAD = 128 << 20,
-    MOST_GAP = 1 << 20, /* between headers that are written as one */
-    TREE_LEVEL_AT = 5   /* in a node of a version 1 B-tree; leaves have 0 */
+    MOST_GAP = 1 << 20 /* between headers that are written as one */
 };
 
 static void note(Staging *staging, int error) {
@@ -93,12 +92,9 @@ void staging_write_values(Staging *staging, uint64_t address, const void *bytes,
     if (!staging->error) note(staging, disk_write(staging->descriptor, address, bytes, size));
 }
 
-/* A node that splits gives entries to a new one, which its parent must point at before they go. */
 static int compare_blocks(const void *left, const void *right) {
     const Block *a = left, *b = right;
     if (a->kind != b->kind) return a->kind < b->kind ? -1 : 1;
-    if (a->kind == BLOCK_TREE && a->bytes[TREE_LEVEL_AT] != b->bytes[TREE_LEVEL_AT])
-        return b->bytes[TREE_LEVEL_AT] - a->bytes[TREE_LEVEL_AT];
     return (a->address > b->address) - (a->address < b->address);
 }
 
@@ -119,7 +115,7 @@ static int write_together(Staging *staging, const Block *blocks, size_t count) {
     return error;
 }
 
-/* netCDF takes a dimension's length from its longest variable, so all lengths change at once. */
+/* So that a kill seldom leaves the variables of one dimension with different lengths. */
 static int write_headers(Staging *staging, const Block *blocks, size_t count) {
     int error = 0;
     for (size_t first = 0, end = 1; !error && first < count; end++) {
@@ -185,12 +181,11 @@ int staging_commit_headers(Staging *staging) {
         if (!staging->error) note(staging, write_together(staging, blocks + first, end - first));
         end = first;
     }
+    free_held(staging);
     return staging->error;
 }
 
-int staging_finish(Staging *staging, void (*close)(void *), void *argument) {
-    staging->claimed = staging->used;
-    close(argument);
+int staging_finish(Staging *staging) {
     int error = write_held(staging);
     return error ? error : disk_resize(staging->descriptor, staging->claimed);
 }

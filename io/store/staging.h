@@ -1,6 +1,6 @@
 /* staging.h: stands between HDF5 and its file, so that the file is sound at every moment.
 
-   Values go straight to places that no reader looks at yet. HDF5's own blocks are held until a
+   Values go straight to places that no reader looks at yet. Headers and nodes are held until a
    commit, which writes what is pointed at before what points. No place is ever used for a second
    thing. HDF5 does not survive a failed write, so it is never told of one. */
 #pragma once
@@ -10,7 +10,7 @@
 #include <stdint.h>
 
 /* In the order in which a commit writes them. */
-typedef enum { BLOCK_NEW, BLOCK_SUPER, BLOCK_OTHER, BLOCK_TREE, BLOCK_HEADER } BlockKind;
+typedef enum { BLOCK_NEW, BLOCK_SUPER, BLOCK_OTHER, BLOCK_NODE_COUNT, BLOCK_HEADER } BlockKind;
 
 typedef struct {
     BlockKind kind;
@@ -29,7 +29,7 @@ typedef struct {
     LIST(Block) held;
 } Staging;
 
-/* For HDF5. A node of an index stays within one page, since a kill can part a write only between
+/* A node of an index stays within one page, since a kill can part a write only between
    pages. */
 uint64_t staging_allocate(Staging *staging, uint64_t size, bool is_node);
 int staging_read(Staging *staging, uint64_t address, void *bytes, size_t size);
@@ -46,11 +46,11 @@ void staging_begin(Staging *staging);
 /* These return 0 or an errno. `keeps_spare` fails unless there is room for a last attribute. */
 int staging_commit(Staging *staging, bool keeps_spare);
 
-/* For a cut. The rest stays held, for staging_drop. */
+/* For a cut, which stages only headers. */
 int staging_commit_headers(Staging *staging);
 
-/* Gives back the room past the last block. `close` has HDF5 close the file, and so note its end. */
-int staging_finish(Staging *staging, void (*close)(void *), void *argument);
+/* The last commit, which gives back the room past `claimed`. */
+int staging_finish(Staging *staging);
 
 /* Forgets all since the last commit, and any failure. Leaves nothing to free. */
 void staging_drop(Staging *staging);

@@ -49,13 +49,7 @@ static int make_folder(const Store *store, const Variable *variable) {
 
 /* xarray refuses variables that disagree on a dimension, so each shows what all of them have. */
 static size_t shown_length(const Schema *schema, const Variable *variable, bool as_committed) {
-    size_t length = SIZE_MAX;
-    for (size_t i = 0; i < schema->variables.count; i++) {
-        const Variable *other = &schema->variables.at[i];
-        size_t has = as_committed ? other->committed : other->is.shape[0];
-        if (other->dimensions[0] == variable->dimensions[0] && has < length) length = has;
-    }
-    return length;
+    return schema_common_length(schema, variable->dimensions[0], as_committed);
 }
 
 static int update_text(Store *store, bool anew) {
