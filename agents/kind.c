@@ -10,7 +10,7 @@
 
 static const Key KEYS[] = {
     {"count", "0", .help = "how many there are at the start"},
-    {"file", .help = "or a CSV file, with x, y, z and states as columns"},
+    {"file", .is_text = true, .help = "or a CSV file, with x, y, z and states as columns"},
     {"position.@", .help = "where they start; by default, anywhere in the open cells"},
     {"position.density", .help = "or at random, in proportion to this"},
     {"state.*", .help = "declares a state, with its first value"},

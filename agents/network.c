@@ -2,6 +2,7 @@
 #include "agents/network.h"
 
 #include "agents/kernels/network.h"
+#include "io/hash.h"
 #include "solvers/engine/arena.h"
 #include "solvers/engine/engine.h"
 
@@ -9,7 +10,8 @@
 #include <string.h>
 
 static const Key KEYS[] = {
-    {"file", .required = true, .help = "an HDF5 file with weight0, bias0, weight1 and so on"},
+    {"file", .is_text = true, .required = true,
+     .help = "an HDF5 file with weight0, bias0, weight1 and so on"},
     {"precision", "single", "single, int8", .help = "of the products in its layers"},
 };
 const SectionKind NETWORK_SECTION = {"network", SECTION_NAMED, KEYS, COUNT_OF(KEYS)};
@@ -73,6 +75,20 @@ static bool plan_table(World *world, Network *network) {
     return plan_ok(plan);
 }
 
+static uint64_t hash_weights(const Weights *weights) {
+    uint64_t hash = 0;
+    for (int i = 0; i <= weights->layers; i++) hash = hash_word(hash, (uint64_t)weights->widths[i]);
+    for (size_t i = 0, count = weights_count(weights); i < count; i++)
+        hash = hash_number(hash, weights->values[i]);
+    return hash;
+}
+
+static bool hash_file(void *network, size_t part, InputPart *out, Diag *diag) {
+    (void)part, (void)diag;
+    *out = ((const Network *)network)->from_file;
+    return true;
+}
+
 static bool read_keys(World *world, Network *network, const Section *section) {
     Setting file;
     int precision = 0;
@@ -81,8 +97,12 @@ static bool read_keys(World *world, Network *network, const Section *section) {
         return false;
     network->int8 = precision;
     const char *path = world_input_path(world, file.text);
-    return path &&
-           weights_read(&network->weights, path, path, file.place, NETWORK_MAX_WIDTH, world->diag);
+    if (!path ||
+        !weights_read(&network->weights, path, path, file.place, NETWORK_MAX_WIDTH, world->diag))
+        return false;
+    network->from_file = (InputPart){path, hash_weights(&network->weights)};
+    static const InputReader READER = {.hash_part = hash_file};
+    return world_add_input(world, section, &READER, network);
 }
 
 bool network_declare(World *world, Networks *networks, const Section *section) {

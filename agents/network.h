@@ -8,9 +8,11 @@
 typedef struct {
     const char *name;
     bool int8;
-    Weights weights;           /* as they were given, whatever the precision */
-    Array *table;              /* as kernels take them: see kernels/network.h */
-    struct NetworkCall *calls; /* that have been lowered */
+    Weights weights;
+    InputPart from_file;
+    /* the weights as they were read */ /* as they were given, whatever the precision */
+    Array *table;                       /* as kernels take them: see kernels/network.h */
+    struct NetworkCall *calls;          /* that have been lowered */
 } Network;
 
 typedef LIST(Network *) Networks;

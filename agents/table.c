@@ -1,6 +1,7 @@
 /* table.c: checks a table's rows, and copies its columns. */
 #include "agents/table.h"
 
+#include "io/hash.h"
 #include "solvers/engine/engine.h"
 #include "solvers/expr/print.h"
 
@@ -10,6 +11,7 @@
 typedef struct {
     World *world;
     Kind *kind;
+    uint64_t hash; /* of the columns that are used; 0 until they have been read */
 } Loader;
 
 /* Axes come first, then states. */
@@ -70,8 +72,35 @@ static bool to_positions(const Loader *loader, int axis, double *values, Diag *d
     return true;
 }
 
+/* Adds the column to *hash. */
+static bool read_column(const Kind *kind, int item, int column, double *values, uint64_t *hash,
+                        Diag *diag) {
+    if (!csv_copy_column(kind->table, column, values, diag)) return false;
+    *hash = hash_word(*hash, (uint64_t)item);
+    for (int64_t row = 0; row < kind->count; row++) *hash = hash_number(*hash, values[row]);
+    return true;
+}
+
+/* Where no run has been started, as for one that is complete already, this reads the columns. */
+static bool hash_table(void *data, size_t part, InputPart *out, Diag *diag) {
+    (void)part;
+    Loader *loader = data;
+    const Kind *kind = loader->kind;
+    *out = (InputPart){csv_heading_place(kind->table).file, loader->hash};
+    if (loader->hash) return true;
+    double *values = calloc((size_t)kind->count + 1, sizeof *values);
+    bool ok = values || diag_no_memory(diag);
+    out->hash = (uint64_t)kind->count;
+    for (int item = 0; ok && item < loader->world->grid.axes + kind->state_count; item++) {
+        int column = column_of(loader->world, kind, item);
+        ok = column == CSV_NO_COLUMN || read_column(kind, item, column, values, &out->hash, diag);
+    }
+    free(values);
+    return ok;
+}
+
 static bool upload(void *data, Engine *engine, Diag *diag) {
-    const Loader *loader = data;
+    Loader *loader = data;
     World *world = loader->world;
     const Kind *kind = loader->kind;
     int rank = ranks_own(world->plan.split.ranks);
@@ -79,12 +108,13 @@ static bool upload(void *data, Engine *engine, Diag *diag) {
     double *values = calloc((size_t)kind->count + 1, sizeof *values);
     float *narrowed = calloc((size_t)kind->count + 1, sizeof *narrowed);
     bool ok = (values && narrowed) || diag_no_memory(diag);
+    uint64_t hash = (uint64_t)kind->count;
     for (int item = 0; ok && item < world->grid.axes + kind->state_count; item++) {
         int column = column_of(world, kind, item);
         const Array *array = array_of(world, kind, item);
         if (column == CSV_NO_COLUMN) continue;
         bool single = array->item_bytes == sizeof(float);
-        ok = csv_copy_column(kind->table, column, values, diag) &&
+        ok = read_column(kind, item, column, values, &hash, diag) &&
              (item >= world->grid.axes || to_positions(loader, item, values, diag)) &&
              (!single || to_singles(loader, item, values, narrowed, diag)) &&
              engine_write_part(engine, array, 0, end - first,
@@ -92,6 +122,7 @@ static bool upload(void *data, Engine *engine, Diag *diag) {
     }
     free(values);
     free(narrowed);
+    if (ok) loader->hash = hash;
     return ok;
 }
 
@@ -113,10 +144,13 @@ bool table_plan(World *world, Kind *kind) {
             world_warn(world, csv_heading_place(kind->table),
                        "column '%s' is no axis or state of %s, and is not read",
                        csv_heading(kind->table, column), kind->name);
-    if (!plan_ok(&world->plan)) return false;
-    *loader = (Loader){world, kind};
+    if (!plan_ok(&world->plan) || (csv_column_count(kind->table) && !used[0] &&
+                                   !csv_ignore_first_column(kind->table, world->diag)))
+        return false;
+    *loader = (Loader){world, .kind = kind};
     plan_call(&world->plan, world->start, upload, loader);
-    return plan_ok(&world->plan);
+    static const InputReader READER = {.hash_part = hash_table};
+    return plan_ok(&world->plan) && world_add_input(world, &kind->section, &READER, loader);
 }
 
 void table_preset(View *view) {

@@ -41,6 +41,15 @@ if(NOT HDF5_C_LIBRARY OR NOT HDF5_C_HL_LIBRARY OR NOT HDF5_C_INCLUDE_DIR)
   message(FATAL_ERROR "HDF5 and its high-level library were not found. Install them with their "
                       "headers, or set HDF5_ROOT to the folder that holds their lib and include.")
 endif()
+file(REAL_PATH ${HDF5_C_LIBRARY} chosen)
+if(match)
+  string(SUBSTRING "${match}" 3 -1 of_netcdf)
+  file(REAL_PATH ${of_netcdf} of_netcdf)
+  if(NOT chosen STREQUAL of_netcdf)
+    message(WARNING "${NETCDF_LIBRARY} loads ${of_netcdf}, so waft will load that beside ${chosen}. "
+                    "To avoid it, set netCDF_ROOT to a netCDF that was built with the same HDF5.")
+  endif()
+endif()
 message(STATUS "Using ${NETCDF_LIBRARY} and ${HDF5_C_LIBRARY}")
 
 add_library(waft_netcdf INTERFACE)

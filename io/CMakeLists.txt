@@ -8,11 +8,12 @@ find_path(INIPARSER_INCLUDE_DIR iniparser.h PATH_SUFFIXES iniparser REQUIRED)
 find_library(INIPARSER_LIBRARY iniparser REQUIRED)
 
 waft_layer(waft_io
-  calendar.c dataset.c destination.c diag.c hash.c keys.c library_lock.c list.c lock.c numeral.c path.c
-  ranks.c records.c series.c settings.c span.c stored.c suggest.c text.c weights.c word.c
+  calendar.c dataset.c destination.c diag.c durable.c file_set.c files.c hash.c keys.c
+  library_lock.c list.c lock.c numeral.c path.c ranks.c records.c series.c settings.c span.c
+  stored.c suggest.c text.c weights.c word.c
   csv/csv.c csv/layout.c csv/scan.c csv/values.c
   gridded/archive.c gridded/archive_hdf5.c gridded/archive_netcdf3.c gridded/archive_png.c
-  gridded/axis.c gridded/files.c gridded/gridded.c gridded/packing.c gridded/regrid.c
+  gridded/axis.c gridded/gridded.c gridded/packing.c gridded/regrid.c
   gridded/role.c gridded/source.c gridded/timeline.c gridded/variable.c gridded/window.c
   ini/format.c ini/ini.c ini/scan.c
   store/chunk.c store/disk.c store/format.c store/h5_attributes.c store/h5_define.c

@@ -24,6 +24,10 @@ typedef struct {
 } CsvHeadings;
 bool csv_read_under(Csv **out, const char *path, CsvHeadings headings, Diag *diag);
 
+/* For a reader that has no use for the first column. Where that holds numbers, nothing then shows
+   whether a line such as "#2,1.5" is a row, so this refuses one. */
+bool csv_ignore_first_column(const Csv *csv, Diag *diag);
+
 int csv_column_count(const Csv *csv);
 const char *csv_heading(const Csv *csv, int column); /* may be empty */
 size_t csv_row_count(const Csv *csv);                /* of data; may be 0 */
@@ -46,8 +50,14 @@ bool csv_append_headings(const Csv *csv, Diag *diag);
 /* Fills `values`, which has room for every row, with finite numbers. */
 bool csv_copy_column(const Csv *csv, int column, double *values, Diag *diag);
 
-/* Says that a cell in quotes is a list in this column: "8,8" is then no number. */
-void csv_expect_lists(Csv *csv, int column);
+typedef enum {
+    CSV_NUMBERS,
+    CSV_LISTS, /* a cell in quotes is no number: "8,8" */
+    CSV_TEXT   /* no cell is */
+} CsvContent;
+
+/* Says what a column's cells are, if they may be other than numbers. */
+void csv_expect(Csv *csv, int column, CsvContent content);
 
 /* A cell that is not empty, as a scenario would write it: a number gets a decimal point, and loses
    the marks between its thousands. The caller frees it. */

@@ -184,8 +184,8 @@ void dataset_set_integer(Dataset *dataset, int variable, const char *name, int64
     set_attribute(dataset, variable, name, (Value){VALUE_INTEGER, .integer = integer});
 }
 
-void dataset_unset(Dataset *dataset, const char *name) {
-    set_attribute(dataset, DATASET_GLOBAL, name, (Value){0});
+void dataset_unset(Dataset *dataset, int variable, const char *name) {
+    set_attribute(dataset, variable, name, (Value){0});
 }
 
 /* Data */
@@ -293,7 +293,7 @@ static bool has_news(const Dataset *dataset) {
 
 bool dataset_flush(Dataset *dataset, Diag *diag) {
     if (has_news(dataset) && commit(dataset))
-        destination_publish(&dataset->destination, &dataset->failure);
+        destination_publish(&dataset->destination, dataset->options.aside, &dataset->failure);
     return report(dataset, diag);
 }
 
@@ -316,6 +316,7 @@ bool dataset_close(Dataset *dataset, Diag *diag) {
     if (!dataset) return true;
     bool tidy = dataset_flush(dataset, diag) ? dataset->is_committed : leave_last_words(dataset);
     check(dataset, dataset->store.format->stop(&dataset->store, tidy), "the file");
+    check(dataset, destination_sync(&dataset->destination), "the file");
     bool ok = report(dataset, diag);
     dataset_discard(dataset);
     return ok;

@@ -27,8 +27,9 @@ typedef enum {
 
 typedef struct {
     DatasetOpening opening;
-    int compression; /* 0 to 9 */
-    int threads;     /* that may compress, beside the caller's */
+    int compression;   /* 0 to 9 */
+    int threads;       /* that may compress, beside the caller's */
+    const char *aside; /* borrowed, or NULL: the name that the old one gets, in place of going */
 } DatasetOptions;
 
 /* Whether the name ends in .nc, .h5 or .zarr. */
@@ -52,7 +53,7 @@ int dataset_add_variable(Dataset *dataset, const char *name, DatasetType type, i
 void dataset_set_text(Dataset *dataset, int variable, const char *name, const char *text);
 void dataset_set_number(Dataset *dataset, int variable, const char *name, double number);
 void dataset_set_integer(Dataset *dataset, int variable, const char *name, int64_t integer);
-void dataset_unset(Dataset *dataset, const char *name); /* of the dataset; it may be absent */
+void dataset_unset(Dataset *dataset, int variable, const char *name); /* it may be absent */
 
 /* Writes `count` whole slices along the variable's first dimension, from slice `first` on. One that
    grows is written at its end. `values` may be reused as soon as this returns. */
@@ -73,7 +74,7 @@ void dataset_cut(Dataset *dataset, int dimension, size_t length);
 bool dataset_flush(Dataset *dataset, Diag *diag);
 bool dataset_sync(Dataset *dataset, Diag *diag);
 
-/* Both free the dataset, and accept NULL. Discarding leaves the path as it was at the last
-   flush. */
+/* Both free the dataset, and accept NULL. Closing syncs it; discarding leaves the path as it was at
+   the last flush. */
 bool dataset_close(Dataset *dataset, Diag *diag);
 void dataset_discard(Dataset *dataset);

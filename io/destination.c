@@ -1,7 +1,7 @@
 /* destination.c: checks, drafts and replaces outputs. */
 #include "io/destination.h"
 
-#include "io/path.h"
+#include "io/durable.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -132,21 +132,32 @@ static bool take_name(const Destination *destination) {
     return rename(draft, path) == 0;
 }
 
-bool destination_publish(Destination *destination, Diag *diag) {
+static bool move_aside(const char *path, const char *aside) {
+    return renameat2(AT_FDCWD, path, AT_FDCWD, aside, RENAME_NOREPLACE) == 0 ||
+           (errno != EEXIST && rename(path, aside) == 0);
+}
+
+bool destination_publish(Destination *destination, const char *aside, Diag *diag) {
     if (!destination->draft) return true;
     /* Something else may have taken the name since the opening. */
     if (!destination_check(destination->path, destination->is_folder, destination->opening, diag))
         return false;
+    if (aside && !move_aside(destination->path, aside))
+        return diag_fail(diag, "%s: cannot move it to %s: %s", destination->path, aside,
+                         strerror(errno));
     if (!take_name(destination)) return refuse_writing(destination->path, errno, diag);
     free(destination->draft);
     destination->draft = NULL;
     return true;
 }
 
-int destination_sync(const Destination *destination) {
+int destination_sync(Destination *destination) {
     /* One call for the whole file system is far quicker than one for each chunk of a store. */
-    if (destination->is_folder) return syncfs(destination->descriptor) == 0 ? 0 : errno;
-    return fsync(destination->descriptor) == 0 ? path_sync_name(destination->path) : errno;
+    if (destination->is_folder && syncfs(destination->descriptor) != 0) return errno;
+    int error = durable_file(destination->descriptor);
+    if (!error && !destination->is_name_synced) error = durable_name(destination->path);
+    destination->is_name_synced = !error;
+    return error;
 }
 
 void destination_close(Destination *destination) {

@@ -8,6 +8,7 @@ typedef struct {
     char *draft;    /* owned; NULL once the output has its name */
     int descriptor; /* of the file or folder; open while there is a path */
     bool is_folder; /* a Zarr store */
+    bool is_name_synced;
     DatasetOpening opening;
 } Destination;
 
@@ -19,11 +20,12 @@ bool destination_check(const char *path, bool is_folder, DatasetOpening opening,
 bool destination_open(Destination *out, const char *path, bool is_folder, DatasetOpening opening,
                       Diag *diag);
 
-/* Gives a draft its name. Whoever is reading a file that it replaces keeps the old one. */
-bool destination_publish(Destination *destination, Diag *diag);
+/* Gives a draft its name, after moving what had that to `aside`, if that is not NULL. Whoever is
+   reading a file that it replaces keeps the old one. */
+bool destination_publish(Destination *destination, const char *aside, Diag *diag);
 
 /* Waits until the disk has the output and its name. Returns 0 or an errno. */
-int destination_sync(const Destination *destination);
+int destination_sync(Destination *destination);
 
 /* Removes what is still a draft. */
 void destination_close(Destination *destination);

@@ -4,6 +4,7 @@
 #include "io/diag.h"
 
 #include <stddef.h>
+#include <stdint.h>
 
 typedef struct Gridded Gridded;
 
@@ -28,8 +29,9 @@ typedef struct {
     size_t select_count;
     int axes;
     int cells[3];
-    int first[3], held[3];        /* the part to read, which may wrap round; 0 held: all */
-    double origin[3], spacing[3]; /* the origin is the low corner */
+    int first[3], held[3];            /* the part to read, which may wrap round; 0 held: all */
+    int halo_below[3], halo_above[3]; /* cells at its ends that belong to other parts too */
+    double origin[3], spacing[3];     /* the origin is the low corner */
     bool has_lonlat;
     double lonlat[2]; /* degrees, where x = y = 0 */
     bool has_start;
@@ -58,6 +60,14 @@ bool gridded_check_values(Gridded *gridded, Diag *diag);
 /* Gives every cell of the part, x fastest, or NULL on failure. The cells are valid until the next
    read or release. The slice that follows is then read in the background, if the run needs it. */
 const void *gridded_read(Gridded *gridded, size_t slice, Diag *diag);
+
+/* How many slices a run has used by this time. */
+size_t gridded_count_used(const Gridded *gridded, double time);
+
+/* The file of the nth slice that a run uses, and a hash of its time and of the values that the
+   part's own cells read. The hashes of all parts add up to that of the whole grid. A slice that has
+   been read is not read again. */
+bool gridded_hash(Gridded *gridded, size_t nth, const char **file, uint64_t *hash, Diag *diag);
 
 /* Frees the buffers and closes the file. A later read brings them back. */
 void gridded_release(Gridded *gridded);

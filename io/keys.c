@@ -1,6 +1,7 @@
 /* keys.c: matches keys to patterns, and explains those that match none. */
 #include "io/keys.h"
 
+#include "io/ini/scan.h"
 #include "io/suggest.h"
 #include "io/word.h"
 
@@ -36,6 +37,22 @@ const Key *key_match(const SectionKind *kind, char *key) {
     const Key *row = find_row(kind, key);
     if (row) matches(row->pattern, key, key, NULL);
     return row;
+}
+
+/* In a file, # or ; would start a comment. Quotes round the whole text still go. */
+bool key_add(Ini *ini, const SectionKind *kind, const char *name, const char *key,
+             const char *value, const char *origin, Diag *diag) {
+    const Key *row = find_row(kind, key);
+    if (!row || !row->is_text) return ini_add(ini, kind->name, name, key, value, origin, diag);
+    char *text = span_copy(ini_unquote(span_trim(span_of(value)))), *quoted = NULL;
+    if (!text) return diag_no_memory(diag);
+    IniQuotes quotes = ini_choose_quotes(text);
+    if (asprintf(&quoted, "%s%s%s", quotes.open, text, quotes.close) < 0) quoted = NULL;
+    bool ok =
+        quoted ? ini_add(ini, kind->name, name, key, quoted, origin, diag) : diag_no_memory(diag);
+    free(text);
+    free(quoted);
+    return ok;
 }
 
 /* The key that a pattern stands for, with this axis, and the names that `like` has. */

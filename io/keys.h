@@ -10,6 +10,7 @@ typedef struct {
     const char *choices;  /* "cross, gaussian" */
     const char *help;
     bool required;
+    bool is_text; /* no formula: from a table or the command line, it is taken to the letter */
 } Key;
 
 typedef enum { SECTION_SINGLE, SECTION_NAMED } SectionForm;
@@ -38,6 +39,10 @@ typedef struct {
 
 /* The table's row for a key, or NULL. Puts the key's built-in words in lower case. */
 const Key *key_match(const SectionKind *kind, char *key);
+
+/* As ini_add, for a key of this kind of section. */
+bool key_add(Ini *ini, const SectionKind *kind, const char *name, const char *key,
+             const char *value, const char *origin, Diag *diag);
 
 /* Refuses an unknown or repeated key, and puts built-in words in lower case. */
 bool section_check(IniSection *section, const SectionKind *kind, Diag *diag);

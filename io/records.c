@@ -2,8 +2,8 @@
    place. */
 #include "io/records.h"
 
+#include "io/durable.h"
 #include "io/lesser.h"
-#include "io/path.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -96,11 +96,11 @@ bool records_put(RecordsDraft *draft, Record record, Diag *diag) {
 
 bool records_commit(RecordsDraft *draft, Diag *diag) {
     uint32_t checksum = draft->checksum;
-    if (!write_padded(draft, &checksum, sizeof checksum) || fsync(draft->file) != 0 ||
+    if (!write_padded(draft, &checksum, sizeof checksum) || (errno = durable_file(draft->file)) ||
         rename(draft->part, draft->path) != 0)
         return give_up(draft, diag);
+    if ((errno = durable_name(draft->path))) return give_up(draft, diag);
     close(draft->file);
-    path_sync_name(draft->path); /* the file is whole, whatever comes of this */
     free(draft->part);
     *draft = (RecordsDraft){0};
     return true;

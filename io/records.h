@@ -31,7 +31,7 @@ typedef struct {
     uint32_t checksum;
 } RecordsDraft;
 
-/* After a failure the draft is gone, and the path is as it was. */
+/* After a failure the draft is gone, and the path holds a whole file or what it held before. */
 bool records_begin(RecordsDraft *out, const char *path, uint32_t version, Diag *diag);
 bool records_put(RecordsDraft *draft, Record record, Diag *diag);
 /* The same in parts, which come in their order. The record's values are those from `first` on. */

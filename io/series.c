@@ -79,7 +79,8 @@ static bool check_span(const Series *series, const SeriesRequest *request, bool 
 static bool copy_series(Series *series, const Csv *csv, const SeriesRequest *request, Diag *diag) {
     int time = 0, column = 0;
     if (!choose_time(csv, request, &time, diag) ||
-        !choose_column(csv, request, time, &column, diag))
+        !choose_column(csv, request, time, &column, diag) ||
+        (time && column && !csv_ignore_first_column(csv, diag)))
         return false;
     series->count = csv_row_count(csv);
     if (series->count == 0)
@@ -111,15 +112,19 @@ void series_free(Series *series) {
     *series = (Series){0};
 }
 
-double series_at(const Series *series, double t) {
-    const double *time = series->time, *value = series->value;
+size_t series_row_reaching(const Series *series, double t) {
     size_t low = 0, high = series->count - 1;
-    if (t <= time[low]) return value[low];
-    if (t >= time[high]) return value[high];
-    while (high - low > 1) {
+    while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (time[middle] <= t) low = middle;
+        if (series->time[middle] < t) low = middle + 1;
         else high = middle;
     }
+    return low;
+}
+
+double series_at(const Series *series, double t) {
+    const double *time = series->time, *value = series->value;
+    size_t high = series_row_reaching(series, t), low = high - 1;
+    if (high == 0 || t >= time[high]) return value[high];
     return value[low] + (value[high] - value[low]) * ((t - time[low]) / (time[high] - time[low]));
 }

@@ -1,6 +1,7 @@
 waft_layer(waft_sim
-  bench.c checkpoint.c clock.c device.c layout.c model.c options.c output.c outset.c recorder.c
-  report.c run.c sameness.c scenario.c selection.c sight.c simulation.c telemetry.c vanes.c writer.c
+  bench.c checkpoint.c clock.c device.c fingerprint.c layout.c model.c options.c output.c outset.c
+  recorder.c report.c run.c sameness.c scenario.c selection.c sight.c simulation.c telemetry.c
+  vanes.c writer.c
   live/history.c live/observer.c live/reducer.c
   ranks/allot.c ranks/gather.c ranks/reach.c ranks/touches.c
   steer/agenda.c steer/attend.c steer/cells.c steer/command.c steer/contest.c steer/echoes.c

@@ -322,6 +322,18 @@ static bool post_steering(Walk *walk, Steering steering) {
     return ok;
 }
 
+static bool post_fingerprints(Walk *walk) {
+    Simulation *simulation = walk->simulation;
+    char *text = NULL;
+    bool ok = simulation_fingerprint(simulation, walk->diag) &&
+              fingerprints_format(&text, &simulation->fingerprints, model_ranks(simulation->model),
+                                  walk->diag) &&
+              post_text(walk, "inputs", text) && name_part(walk, "input_stamp") &&
+              post_values(walk, RECORD_INT64, 1, &simulation->fingerprints.stamp);
+    free(text);
+    return ok;
+}
+
 bool checkpoint_list_pins(const Checkpoint *checkpoint, Pins *pins, Diag *diag) {
     for (size_t i = 0; i < checkpoint->records.list.count; i++) {
         const Record *it = &checkpoint->records.list.at[i];
@@ -355,11 +367,21 @@ bool checkpoint_post(RecordsDraft *draft, Simulation *simulation, Writer *writer
               post_text(&walk, "scenario", scenario) && name_part(&walk, "output") &&
               post_values(&walk, RECORD_INT64, 3,
                           (int64_t[]){extent.frames, extent.rows, extent.log_bytes}) &&
-              post_steering(&walk, steering) && visit_state(&walk) &&
+              post_fingerprints(&walk) && post_steering(&walk, steering) && visit_state(&walk) &&
               writer_reserve(writer, 0, diag) && writer_post(writer, store_end, draft, diag);
     free(scenario);
     free(walk.name);
     return ok;
+}
+
+static bool find_fingerprints(Checkpoint *checkpoint, Diag *diag) {
+    if (checkpoint->records.version == 1) return true;
+    const Record *inputs = find_part(checkpoint, "inputs", RECORD_TEXT, SIZE_MAX, diag),
+                 *stamp = find_part(checkpoint, "input_stamp", RECORD_INT64, 1, diag);
+    if (!inputs || !stamp) return false;
+    checkpoint->inputs = inputs->values;
+    checkpoint->input_stamp = *(const uint64_t *)stamp->values;
+    return true;
 }
 
 bool checkpoint_open(Checkpoint *out, const char *path, const Ranks *ranks, Diag *diag) {
@@ -376,7 +398,9 @@ bool checkpoint_open(Checkpoint *out, const char *path, const Ranks *ranks, Diag
                  *commands = find_part(out, "commands", RECORD_INT64, 2, diag),
                  *agenda = find_part(out, "agenda", RECORD_TEXT, SIZE_MAX, diag),
                  *done = find_part(out, "done", RECORD_TEXT, SIZE_MAX, diag);
-    if (!scenario || !version || !step || !output || !commands || !agenda || !done) return false;
+    if (!scenario || !version || !step || !output || !commands || !agenda || !done ||
+        !find_fingerprints(out, diag))
+        return false;
     const int64_t *lengths = output->values, *marks = commands->values;
     out->version = version->values;
     out->scenario = scenario->values;

@@ -4,7 +4,7 @@
 #include "io/records.h"
 #include "sim/output.h"
 
-enum { CHECKPOINT_FORMAT_VERSION = 1 };
+enum { CHECKPOINT_FORMAT_VERSION = 2 };
 
 /* Where the commands to a run stand. */
 typedef struct {
@@ -24,6 +24,8 @@ typedef struct {
     Records records;
     LIST(void *) blocks; /* of one that is only in memory */
     const char *version, *scenario;
+    const char *inputs; /* its fingerprints, as text; NULL in format 1, which has none */
+    uint64_t input_stamp;
     int64_t step;
     Extent extent; /* but for its steps */
     Steering steering;

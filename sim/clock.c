@@ -26,7 +26,7 @@ static double steps_to_reach(double time, double dt) { return ceil(time / dt * (
 bool clock_read_span(World *world, const Section *section, const char *key, double *out) {
     Formula formula;
     if (!formula_read(&formula, &world->language, section, key)) return false;
-    if (!formula.given) return true;
+    if (!formula.syntax) return true;
     return formula_number(&formula, &world->language, out) &&
            (*out > 0 ||
             diag_refuse(world->diag, formula.place, "%s must be more than 0, not %g", key, *out));

@@ -2,6 +2,7 @@
 #include "sim/layout.h"
 
 #include "io/calendar.h"
+#include "io/path.h"
 #include "sim/output.h"
 #include "solvers/expr/parameter.h"
 
@@ -27,18 +28,21 @@ static bool claim(Definer *definer, const char *name, Place place) {
                        "two outputs would be named '%s'; rename one, or list it once", name);
 }
 
+static void label(const Definer *definer, int variable, const char *name, const char *text) {
+    if (definer->dataset && text) dataset_set_text(definer->dataset, variable, name, text);
+}
+
+/* CF asks for a long_name, so each has its own name for one until it gets a better. */
 static int add_variable(Definer *definer, const char *name, Place place, DatasetType type, int rank,
                         const int *dimensions) {
     if (!claim(definer, name, place) || !definer->dataset) return 0;
-    return dataset_add_variable(definer->dataset, name, type, rank, dimensions);
+    int variable = dataset_add_variable(definer->dataset, name, type, rank, dimensions);
+    label(definer, variable, "long_name", name);
+    return variable;
 }
 
 static int add_dimension(const Definer *definer, const char *name, size_t length) {
     return definer->dataset && name ? dataset_add_dimension(definer->dataset, name, length) : 0;
-}
-
-static void label(const Definer *definer, int variable, const char *name, const char *text) {
-    if (definer->dataset && text) dataset_set_text(definer->dataset, variable, name, text);
 }
 
 /* Without a start, the unit of time is the user's own. xarray takes "1" as a plain number. */
@@ -56,6 +60,7 @@ static int add_time(Definer *definer, const char *name, Place place, int dimensi
     label(definer, variable, "units", world->has_start ? since : "1");
     label(definer, variable, "calendar", world->has_start ? "proleptic_gregorian" : NULL);
     label(definer, variable, "long_name", "time");
+    label(definer, variable, "standard_name", "time");
     return variable;
 }
 
@@ -104,7 +109,10 @@ static void add_kind(Definer *definer, KindVariables *out, const Kind *kind, int
         claim(definer, row_name, place) ? add_dimension(definer, row_name, DATASET_UNLIMITED) : 0;
     out->count = add_variable(definer, pool_format(pool, "%s_count", kind->name), place,
                               DATASET_INT64, 1, &time);
-    label(definer, out->count, "sample_dimension", row_name); /* CF's contiguous ragged array */
+    label(definer, out->count, "long_name",
+          pool_format(pool, "the frame's rows along %s", row_name));
+    /* Format 1 called the rows a ragged array, but a frame of agents is none of CF's features. */
+    if (definer->dataset) dataset_unset(definer->dataset, out->count, "sample_dimension");
     *column++ = add_variable(definer, pool_format(pool, "%s_id", kind->name), place, DATASET_INT64,
                              1, &row);
     out->time = add_time(definer, pool_format(pool, "%s_time", kind->name), place, row);
@@ -149,18 +157,29 @@ static void add_log(Definer *definer, Layout *layout) {
     label(definer, DATASET_GLOBAL, LAYOUT_LOG_ATTRIBUTE, name);
 }
 
+/* By which `waft render` finds the inputs, so as to draw over none. */
+static void add_scenario_path(const Definer *definer) {
+    const Model *model = definer->model;
+    char path[PATH_MAX];
+    if (model->inputs.files.count && path_between(path, model->output.path, model->ini.path))
+        label(definer, DATASET_GLOBAL, "scenario_path", path);
+}
+
 static void add_attributes(const Definer *definer) {
     Dataset *dataset = definer->dataset;
     const Language *language = &definer->world->language;
     char *scenario = ini_format(&definer->model->ini);
     if (!scenario) diag_no_memory(definer->world->diag);
-    label(definer, DATASET_GLOBAL, "Conventions", "CF-1.8");
+    /* In CF a time has a unit and a date. Only a start gives those, so without one the file names
+       just the netCDF User's Guide. */
+    label(definer, DATASET_GLOBAL, "Conventions", definer->world->has_start ? "CF-1.11" : "NUG");
+    add_scenario_path(definer);
     label(definer, DATASET_GLOBAL, "waft_version", WAFT_VERSION);
     label(definer, DATASET_GLOBAL, "scenario", scenario);
     label(definer, DATASET_GLOBAL, "status", "running");
     label(definer, DATASET_GLOBAL, "reason", "the run has not ended, or was killed");
     free(scenario);
-    dataset_unset(dataset, "digest");
+    dataset_unset(dataset, DATASET_GLOBAL, "digest");
     dataset_set_integer(dataset, DATASET_GLOBAL, "format_version", OUTPUT_FORMAT_VERSION);
     dataset_set_integer(dataset, DATASET_GLOBAL, "seed", definer->model->clock.seed);
     for (size_t i = 0; i < language->names.symbols.count; i++) {

@@ -23,6 +23,8 @@ void model_free(Model *model) {
     kinds_free(&model->kinds);
     networks_free(&model->networks);
     world_free(&model->world);
+    file_set_free(&model->inputs);
+    file_set_free(&model->instructions);
     ini_free(&model->ini);
     *model = (Model){0};
 }
@@ -180,12 +182,25 @@ static bool check_names(Model *model) {
            output_check_names(model);
 }
 
+static bool list_files(Model *model, const Options *options, Diag *diag) {
+    const char *commands = options_command_file(options);
+    return file_set_add_inputs(&model->inputs, model->ini.path, &model->ini, diag) &&
+           file_set_add(&model->instructions, "", model->ini.path, diag) &&
+           (!commands || file_set_add(&model->instructions, "", commands, diag));
+}
+
+bool model_check_spared(const Model *model, const char *path, Diag *diag) {
+    return file_set_check_spared(&model->inputs, path, diag) &&
+           file_set_check_spared(&model->instructions, path, diag);
+}
+
 static bool build_with_halo(Model *out, Ini *ini, const Options *options, int halo, Diag *diag) {
     enum { USUAL_REACH = 2 };
     *out = (Model){.ini = *ini};
     *ini = (Ini){0};
     World *world = &out->world;
-    if (!scenario_settle(&out->ini, options, diag) || !world_start(world, out->ini.path, diag))
+    if (!scenario_settle(&out->ini, options, diag) || !list_files(out, options, diag) ||
+        !world_start(world, out->ini.path, diag))
         return false;
     world->plan.split =
         (Split){options->ranks, .halo = halo, options->reach ? options->reach : USUAL_REACH};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "agents/network.h"
+#include "io/file_set.h"
 #include "sim/options.h"
 #include "sim/sight.h"
 #include "sim/vanes.h"
@@ -9,6 +10,8 @@
 /* It must not move once built. */
 typedef struct {
     Ini ini;
+    FileSet inputs;       /* that the scenario names, as they were before they were read */
+    FileSet instructions; /* the scenario itself, and the file of commands */
     World world;
     Kinds kinds;
     Networks networks;
@@ -28,6 +31,9 @@ void model_free(Model *model);
 /* From the first one's text, into a zeroed model, with other parameters or another reach. */
 bool model_build_again(Model *out, const Model *first, const Options *given, const Pins *pins,
                        int reach, Diag *diag);
+
+/* Refuses a path that is to be written or removed, if it is or holds a file that the run reads. */
+bool model_check_spared(const Model *model, const char *path, Diag *diag);
 
 /* NULL in one process. */
 static inline Ranks *model_ranks(const Model *model) { return model->world.plan.split.ranks; }

@@ -141,6 +141,11 @@ void options_show_progress(const Options *options, int64_t steps_done, int64_t s
     if (options->on_progress) options->on_progress(options->progress_data, steps_done, steps);
 }
 
+const char *options_command_file(const Options *options) {
+    if (options->replay) return options->replay;
+    return options->control && strcmp(options->control, "-") == 0 ? "/dev/stdin" : options->control;
+}
+
 const char *options_why_stop(const Options *options) {
     if (options->max_wall && wall_seconds() - options->started_at >= options->max_wall)
         return "--max-wall";

@@ -61,5 +61,8 @@ bool options_apply_settings(Options *options, Diag *diag);
 void options_tell(const Options *options, WaftLevel level, const char *format, ...) PRINTF_LIKE(3);
 void options_show_progress(const Options *options, int64_t steps_done, int64_t steps);
 
+/* The path of --replay or --control, or NULL. */
+const char *options_command_file(const Options *options);
+
 /* What asks the run to stop, or NULL. */
 const char *options_why_stop(const Options *options);

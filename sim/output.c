@@ -15,9 +15,10 @@
 #include <string.h>
 
 const char OUTPUT_COMPLETE[] = "complete", OUTPUT_STOP_WHEN[] = "stop_when came true";
+const char OUTPUT_INPUTS[] = "inputs", OUTPUT_COMMAND_FILE[] = "command_file";
 
 enum { HELD_ROWS = 1024, HELD_LOG_BYTES = 1 << 16, MOST_TIMES = 1 << 20 };
-/* netCDF-C shows a tail of NaN if a flush comes while it opens the file. */
+/* A flush costs as much as many small frames. */
 static const double SECONDS_BETWEEN_FLUSHES = 0.1;
 
 struct Output {
@@ -82,26 +83,28 @@ static int spare_threads(const Backend *backend) {
     return spare > 0 ? spare : machine_count_cores() - 1;
 }
 
-static bool open_dataset(Output *output, Model *model, DatasetOpening opening, Diag *diag) {
+static bool open_dataset(Output *output, Model *model, DatasetOpening opening, const char *aside,
+                         Diag *diag) {
     DatasetOptions options = {opening, (int)model->output.compression,
-                              spare_threads(output->simulation->backend)};
+                              spare_threads(output->simulation->backend), aside};
     return (ranks_own(model_ranks(model)) != 0 ||
             dataset_open(&output->dataset, model->output.path, options, diag)) &&
            layout_define(&output->layout, model, output->dataset);
 }
 
 bool output_open(Output **out, Simulation *simulation, Writer *writer, DatasetOpening opening,
-                 Diag *diag) {
+                 const char *aside, Diag *diag) {
     Model *model = simulation->first;
     Output *output = malloc(sizeof *output);
     if (!output) return diag_no_memory(diag);
     *output = (Output){simulation, model, writer,
                        .held = calloc((model->telemetry.count + 1) * HELD_ROWS, sizeof(double)),
                        .kind_rows = calloc(model->output.kind_count + 1, sizeof(size_t))};
-    bool ok = ((output->held && output->kind_rows) || diag_no_memory(diag)) &&
-              open_dataset(output, model, opening, diag) &&
-              (opening == DATASET_CONTINUE || write_solid(output, diag)) &&
-              (!output->dataset || dataset_flush(output->dataset, diag));
+    bool ok =
+        ((output->held && output->kind_rows) || diag_no_memory(diag)) &&
+        open_dataset(output, model, opening, aside, diag) &&
+        (opening == DATASET_CONTINUE ? !output->dataset || dataset_flush(output->dataset, diag)
+                                     : write_solid(output, diag));
     if (ranks_agree(model_ranks(model), ok, diag)) {
         *out = output;
         return true;
@@ -240,6 +243,21 @@ static bool store_log(void *data, const void *parcel, Diag *diag) {
     return true;
 }
 
+static void set_or_unset(Dataset *dataset, const char *name, const char *text) {
+    if (*text) dataset_set_text(dataset, DATASET_GLOBAL, name, text);
+    else dataset_unset(dataset, DATASET_GLOBAL, name);
+}
+
+/* The parcel holds two texts. */
+static bool store_fingerprints(void *data, const void *parcel, Diag *diag) {
+    (void)diag;
+    Output *output = data;
+    const char *inputs = parcel;
+    set_or_unset(output->dataset, OUTPUT_INPUTS, inputs);
+    set_or_unset(output->dataset, OUTPUT_COMMAND_FILE, inputs + strlen(inputs) + 1);
+    return true;
+}
+
 static bool store_sync(void *data, const void *parcel, Diag *diag) {
     (void)parcel;
     return dataset_sync(((Output *)data)->dataset, diag);
@@ -304,6 +322,19 @@ bool output_flush(Output *output, Diag *diag) {
 
 bool output_sync(Output *output, Diag *diag) {
     return post_held(output, diag) && post_label(output, (Label){0}, store_sync, diag);
+}
+
+bool output_fingerprints(Output *output, uint64_t commands, Diag *diag) {
+    Simulation *simulation = output->simulation;
+    char *inputs = NULL, hash[17] = "";
+    if (commands) snprintf(hash, sizeof hash, "%016" PRIx64, commands);
+    bool ok =
+        simulation_fingerprint(simulation, diag) &&
+        fingerprints_format(&inputs, &simulation->fingerprints, model_ranks(output->model), diag);
+    char *to = ok ? writer_reserve(output->writer, strlen(inputs) + 1 + sizeof hash, diag) : NULL;
+    if (to) memcpy(stpcpy(to, inputs) + 1, hash, sizeof hash);
+    free(inputs);
+    return to && writer_post(output->writer, store_fingerprints, output, diag);
 }
 
 bool output_row(void *data, int64_t step, const double *values, Diag *diag) {

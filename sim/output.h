@@ -1,4 +1,4 @@
-/* output.h: a run's frames and telemetry, in a file that follows the CF conventions. */
+/* output.h: a run's frames and telemetry, in the layout of layout.h. */
 #pragma once
 
 #include "io/stored.h"
@@ -7,7 +7,7 @@
 
 typedef struct Output Output;
 
-enum { OUTPUT_FORMAT_VERSION = 1 };
+enum { OUTPUT_FORMAT_VERSION = 2 };
 
 /* How much an output holds. */
 typedef struct {
@@ -18,9 +18,10 @@ typedef struct {
 /* Refuses a model that would give two of its outputs one name. */
 bool output_check_names(Model *model);
 
-/* On success the caller stops the writer, and then calls output_close. */
+/* A new one gets its name with its first frame; `aside` is as in DatasetOptions. On success the
+   caller stops the writer, and then calls output_close. */
 bool output_open(Output **out, Simulation *simulation, Writer *writer, DatasetOpening opening,
-                 Diag *diag);
+                 const char *aside, Diag *diag);
 
 /* After opening to continue: keeps only so many frames and rows, and rows of each kind. */
 bool output_cut(Output *output, Extent kept, const int64_t *kind_rows, Diag *diag);
@@ -34,11 +35,17 @@ bool output_log(Output *output, const char *line, size_t bytes, Diag *diag); /* 
 bool output_flush(Output *output, Diag *diag);
 bool output_sync(Output *output, Diag *diag);
 
+/* Posts the fingerprints of the inputs so far, and the hash of a file of commands, or 0. */
+bool output_fingerprints(Output *output, uint64_t commands, Diag *diag);
+
 /* An output that has not failed gets the simulation's digest. */
 bool output_close(Output *output, WaftStatus status, const char *reason, Diag *diag);
 
 /* The attributes by which a later run knows a complete output, and one that cannot be longer. */
 extern const char OUTPUT_COMPLETE[], OUTPUT_STOP_WHEN[];
+
+/* The attributes that hold those. */
+extern const char OUTPUT_INPUTS[], OUTPUT_COMMAND_FILE[];
 
 /* The variable that holds an output's commands. */
 const char *output_log_name(Stored *stored);

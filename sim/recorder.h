@@ -9,13 +9,16 @@ typedef struct {
     Writer *writer;
     Output *output;
     RecordsDraft draft;
+    uint64_t commands;
     bool has_checkpoint;
     int64_t saved_step, saved_time; /* Lamport's, which every command moves on */
-    double flushed_at;              /* by the wall clock */
+    double flushed_at, saved_at;    /* by the wall clock */
 } Recorder;
 
-/* On failure too, the caller calls recorder_close. */
-bool recorder_open(Recorder *out, Simulation *simulation, const Outset *outset, Diag *diag);
+/* `commands` is the hash of a file of commands, or 0. On failure too, the caller calls
+ * recorder_close. */
+bool recorder_open(Recorder *out, Simulation *simulation, const Outset *outset, uint64_t commands,
+                   Diag *diag);
 
 /* These are for a model at rest. recorder_record measures the telemetry, and adds a row and a
    frame. */
@@ -28,5 +31,12 @@ bool recorder_save(Recorder *recorder, Steering steering, Diag *diag);
 /* About once a second; or now, and waits until all is stored. */
 bool recorder_flush_if_due(Recorder *recorder, Diag *diag);
 bool recorder_drain(Recorder *recorder, Diag *diag);
+
+/* Whether checkpoint_minutes have passed since the last checkpoint, or the start. */
+bool recorder_is_save_due(const Recorder *recorder);
+
+/* Adds the last fingerprints, and waits until the disk has all, so that no output that it lacks is
+   called complete. */
+bool recorder_finish(Recorder *recorder, Diag *diag);
 
 bool recorder_close(Recorder *recorder, WaftStatus status, const char *reason, Diag *diag);

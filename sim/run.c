@@ -11,10 +11,15 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 static const double BATCH_SECONDS = 0.1, STEERED_BATCH_SECONDS = 0.004, PROGRESS_SECONDS = 0.08;
 
-static bool restore(Run *run, const Checkpoint *checkpoint, Diag *diag) {
+static bool restore(Run *run, Outset *outset, Diag *diag) {
+    const Checkpoint *checkpoint = &outset->checkpoint;
+    fingerprints_free(&run->simulation->fingerprints);
+    run->simulation->fingerprints = outset->fingerprints;
+    outset->fingerprints = (Fingerprints){0};
     if (run->options->ranks && *checkpoint->steering.agenda)
         return diag_refuse(diag, (Place){checkpoint->path, 0},
                            "it holds commands that have yet to act, and several ranks take none; "
@@ -44,16 +49,17 @@ bool run_open(Run *out, Simulation *simulation, Outset *outset, const CommandScr
     *out = (Run){simulation, options, .batch = 1, .told_at = wall_seconds()};
     simulation->on_stray = widen_halo;
     simulation->stray_data = out;
-    bool ok = (!checkpoint || restore(out, checkpoint, diag)) &&
+    bool ok = (!checkpoint || restore(out, outset, diag)) &&
               steward_open(steward, simulation, options, &out->recorder, diag) &&
               script_schedule(script, steward, checkpoint ? &checkpoint->steering : NULL, diag) &&
-              recorder_open(&out->recorder, simulation, outset, diag) &&
-              steward_settle(steward, diag);
+              recorder_open(&out->recorder, simulation, outset, steward->script, diag);
     if (checkpoint) checkpoint_close(checkpoint);
-    if (ok && outset->starts_again)
-        options_tell(options, WAFT_WARNING,
-                     "warning: %s had no checkpoint, so the run starts again",
-                     simulation->first->output.path);
+    if (outset->aside && access(outset->aside, F_OK) == 0)
+        options_tell(
+            options, WAFT_WARNING,
+            "warning: %s had no checkpoint, so the run starts again; its frames are now in %s",
+            simulation->first->output.path, outset->aside);
+    ok = ok && steward_settle(steward, diag);
     out->steps_done = simulation->step;
     steward->expects_others = !options->control;
     return ok && (!options->control || script->text ||
@@ -101,6 +107,7 @@ static bool run_batch(Run *run, int64_t end, Diag *diag) {
 /* What ranks must agree on between batches, since each has its own clock and its own signals. */
 typedef struct {
     int64_t batch;
+    bool saves;
     char stopped_by[RUN_CAUSE_BYTES];
 } Verdict;
 
@@ -109,16 +116,18 @@ static void merge_verdicts(void *data, void *into, const void *from, size_t size
     Verdict *own = into;
     const Verdict *other = from;
     own->batch = LESSER(own->batch, other->batch);
+    own->saves |= other->saves;
     if (!*own->stopped_by) memcpy(own->stopped_by, other->stopped_by, sizeof own->stopped_by);
 }
 
-static bool keep_in_step(Run *run, Diag *diag) {
-    Verdict verdict = {.batch = run->batch};
+static bool keep_in_step(Run *run, bool *saves, Diag *diag) {
+    Verdict verdict = {run->batch, .saves = *saves};
     if (run->steward.stopped_by)
         snprintf(verdict.stopped_by, sizeof verdict.stopped_by, "%s", run->steward.stopped_by);
     if (!ranks_merge(run->options->ranks, &verdict, sizeof verdict, merge_verdicts, NULL, diag))
         return false;
     run->batch = verdict.batch;
+    *saves = verdict.saves;
     if (*verdict.stopped_by)
         run->steward.stopped_by = memcpy(run->cause, verdict.stopped_by, sizeof run->cause);
     return true;
@@ -133,7 +142,10 @@ bool run_advance(Run *run, int64_t end, Diag *diag) {
         if (steward->stopped_by || steward->paused) break;
         if (!run_batch(run, end, diag)) return false;
         if (!steward->stopped_by) steward->stopped_by = options_why_stop(run->options);
-        if (run->options->ranks && !keep_in_step(run, diag)) return false;
+        bool saves = recorder_is_save_due(&run->recorder) && !simulation_is_over(simulation);
+        if ((run->options->ranks && !keep_in_step(run, &saves, diag)) ||
+            (saves && !steward_save(steward, diag)))
+            return false;
         if (steward_is_overdue(steward)) break;
     }
     /* Lines that follow a `step` to the very end still get their answers. */
@@ -147,7 +159,7 @@ static bool finish(Run *run, Diag *diag) {
     bool saves = !simulation_is_over(simulation) || run->recorder.has_checkpoint ||
                  isfinite(simulation->model->output.checkpoint_every);
     return (!saves || steward_save(&run->steward, diag)) && recorder_record(&run->recorder, diag) &&
-           simulation_digest(simulation, diag) && recorder_drain(&run->recorder, diag);
+           simulation_digest(simulation, diag) && recorder_finish(&run->recorder, diag);
 }
 
 static void tell_of_checkpoint(const Run *run, Diag *diag) {

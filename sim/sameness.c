@@ -15,7 +15,8 @@ static const struct {
                   {"output", "file"},
                   {"output", "every"},
                   {"output", "telemetry_every"},
-                  {"output", "checkpoint_every"}};
+                  {"output", "checkpoint_every"},
+                  {"output", "checkpoint_minutes"}};
 
 static bool may_change(const IniSection *section, const IniEntry *entry) {
     if (strcmp(section->kind, "view") == 0) return true;

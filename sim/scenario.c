@@ -54,6 +54,14 @@ const SectionKind *scenario_kind(const IniSection *section) {
     return find_kind(section->kind, NOWHERE, &unused);
 }
 
+const Key *scenario_find_key(const char *path) {
+    char copy[512], *rest = copy;
+    snprintf(copy, sizeof copy, "%s", path);
+    const SectionKind *kind = find_kind(strsep(&rest, "."), NOWHERE, &(Diag){0});
+    if (kind && kind->form == SECTION_NAMED) strsep(&rest, ".");
+    return kind && rest ? key_match(kind, rest) : NULL;
+}
+
 Section scenario_section(const Ini *ini, const SectionKind *kind) {
     return section_view(ini, ini_find_section(ini, kind->name, NULL), kind);
 }
@@ -68,7 +76,7 @@ static bool set_key(Ini *ini, const SectionKind *kind, const char *name, char *k
         section_remove(section, kind, "duration");
     if (kind == &RUN_SECTION && strcmp(key, "duration") == 0)
         section_remove(section, kind, "steps");
-    return ini_add(ini, kind->name, name, key, value, origin, diag);
+    return key_add(ini, kind, name, key, value, origin, diag);
 }
 
 static char *trim(char *text) {

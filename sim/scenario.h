@@ -16,5 +16,8 @@ void scenario_mend_case(const Ini *ini, char *path);
 
 const SectionKind *scenario_kind(const IniSection *section);
 
+/* The row for SECTION.KEY in its section's table, or NULL. */
+const Key *scenario_find_key(const char *path);
+
 /* A single section, which may be absent. */
 Section scenario_section(const Ini *ini, const SectionKind *kind);

@@ -14,7 +14,7 @@
 enum { USUAL_ROWS = 1000 };
 
 static const Key KEYS[] = {
-    {"file",
+    {"file", .is_text = true,
      .help =
          "a name that ends in .nc, .h5 or .zarr, or none; by default, named after the scenario"},
     {"every", .help = "the time between frames; by default, only the first and the last"},
@@ -23,7 +23,9 @@ static const Key KEYS[] = {
          "a list, which may name maps and defines, or none; by default, all fields and densities"},
     {"agents", .help = "a list of kinds, or none; by default, all"},
     {"telemetry_every", .help = "the time between rows; by default, about 1,000 rows a run"},
-    {"checkpoint_every", .help = "the time between checkpoints; by default, only when stopped"},
+    {"checkpoint_every", .help = "the model time between checkpoints"},
+    {"checkpoint_minutes", "10",
+     .help = "the minutes on the wall clock between checkpoints, or none"},
     {"compression", "0", .help = "0 to 9: how hard to compress the fields"},
 };
 const SectionKind OUTPUT_SECTION = {"output", SECTION_SINGLE, KEYS, COUNT_OF(KEYS)};
@@ -131,16 +133,26 @@ static bool read_kinds(Selection *out, World *world, const Kinds *kinds, const S
     return plan_ok(&world->plan);
 }
 
+static bool read_minutes(Selection *out, World *world, const Section *section) {
+    const IniEntry *entry = section_find(section, "checkpoint_minutes");
+    out->checkpoint_minutes = INFINITY;
+    return (entry && strcasecmp(entry->value, "none") == 0) ||
+           clock_read_span(world, section, "checkpoint_minutes", &out->checkpoint_minutes) ||
+           diag_append(world->diag, "; none turns it off");
+}
+
 bool selection_read(Selection *out, World *world, const Kinds *kinds, const Clock *clock,
                     const Section *section, const char *scenario_path, const char *path) {
     *out = (Selection){.every = INFINITY,
                        .checkpoint_every = INFINITY,
-                       .telemetry_every = clock->dt * ceil((double)clock->steps / USUAL_ROWS)};
+                       .telemetry_every = clock->dt * ceil((double)clock->steps / USUAL_ROWS),
+                       .has_telemetry_every = section_find(section, "telemetry_every") != NULL};
     Formula compression;
     if (!read_path(out, world, section, scenario_path, path) ||
         !clock_read_span(world, section, "every", &out->every) ||
         !clock_read_span(world, section, "telemetry_every", &out->telemetry_every) ||
         !clock_read_span(world, section, "checkpoint_every", &out->checkpoint_every) ||
+        !read_minutes(out, world, section) ||
         !formula_read(&compression, &world->language, section, "compression") ||
         !formula_whole(&compression, &world->language, 0, 9, &out->compression) ||
         !read_pictures(out, world, section) || !read_kinds(out, world, kinds, section))

@@ -16,6 +16,8 @@ typedef struct {
 typedef struct {
     const char *path, *checkpoint_path;              /* NULL: nothing is written */
     double every, telemetry_every, checkpoint_every; /* infinite: never */
+    double checkpoint_minutes;                       /* by the wall clock; likewise */
+    bool has_telemetry_every;                        /* else that follows from the run's length */
     int64_t compression;
     Picture *pictures;
     Kind **kinds;

@@ -24,6 +24,7 @@ static void close_backend(Simulation *simulation) {
 void simulation_close(Simulation *simulation) {
     simulation_drop_model(simulation);
     if (!simulation->borrows) close_backend(simulation);
+    fingerprints_free(&simulation->fingerprints);
     free(simulation->telemetry);
     *simulation = (Simulation){0};
 }
@@ -111,7 +112,8 @@ bool simulation_borrow(Simulation *out, Model *model, Backend *backend, Shelf *s
                         mode,
                         shelf,
                         .borrows = true,
-                        .telemetry = calloc(model->telemetry.count + 1, sizeof(double))};
+                        .telemetry = calloc(model->telemetry.count + 1, sizeof(double)),
+                        .fingerprints.stamp = fingerprints_stamp(model)};
     return ((out->shelf && out->telemetry) || diag_no_memory(diag)) && simulation_boot(out, diag);
 }
 
@@ -147,7 +149,8 @@ static bool start_row(Simulation *simulation, Diag *diag) {
 static bool start_steps(Simulation *simulation, int64_t end, Diag *diag) {
     const Model *model = simulation->model;
     const Routine *stop = model->telemetry.stop.routine;
-    int64_t row = clock_next_due(&model->clock, model->output.telemetry_every, simulation->step);
+    int64_t row =
+        clock_next_due(&model->clock, simulation->first->output.telemetry_every, simulation->step);
     end = stop ? simulation->step + 1 : LESSER(row, end);
     if (!engine_take_steps(simulation->engine, model->world.step, &simulation->step, end, diag))
         return false;
@@ -202,9 +205,8 @@ static bool reach(Simulation *simulation, int64_t end, bool waits, Diag *diag) {
         if (engine_fault(simulation->engine)->check == &CHECK_YIELDED) {
             simulation->step = engine_fault(simulation->engine)->step;
             engine_undo(simulation->engine);
-            return true;
-        }
-        if (!recover(simulation, diag)) return false;
+            if (bell_rings(simulation)) return true; /* else only its time was up */
+        } else if (!recover(simulation, diag)) return false;
     }
 }
 
@@ -244,6 +246,11 @@ Kernel *simulation_compile(Simulation *simulation, const char *header, Diag *dia
         source ? shelf_get(simulation->shelf, simulation->backend, source, diag) : NULL;
     free(source);
     return kernel;
+}
+
+bool simulation_fingerprint(Simulation *simulation, Diag *diag) {
+    return fingerprints_extend(&simulation->fingerprints, simulation->model,
+                               simulation_time(simulation), diag);
 }
 
 bool simulation_measure(Simulation *simulation, Diag *diag) {

@@ -1,7 +1,7 @@
 /* simulation.h: a model's state on a back end. */
 #pragma once
 
-#include "sim/model.h"
+#include "sim/fingerprint.h"
 #include "solvers/engine/engine.h"
 
 /* Is told the telemetry of each row, in order, some time after its step. */
@@ -18,10 +18,11 @@ typedef struct {
     int64_t step;      /* the steps that have been started */
     int64_t newcomers; /* agents that commands have added */
     bool stopped;      /* stop_when has come true */
-    bool halted;       /* a step was not taken, for want of room, and the state is sound */
+    bool halted;       /* the run has failed between two steps, so the state is sound */
     double *telemetry; /* as last measured */
     uint64_t digest;
-    RowFunction *on_row; /* may be NULL */
+    Fingerprints fingerprints; /* up to some step; see simulation_fingerprint */
+    RowFunction *on_row;       /* may be NULL */
     void *row_data;
     /* On a split grid, once something has gone too far: see ranks/reach.h. It sets `step` back. */
     bool (*on_stray)(void *data, Diag *diag);
@@ -59,6 +60,9 @@ bool simulation_do(Simulation *simulation, const Routine *routine, Diag *diag);
 
 /* A kernel that is outside the plan, from its header. The shelf keeps it. NULL on failure. */
 Kernel *simulation_compile(Simulation *simulation, const char *header, Diag *diag);
+
+/* Brings the fingerprints up to the present step. */
+bool simulation_fingerprint(Simulation *simulation, Diag *diag);
 
 /* Tells on_row nothing. */
 bool simulation_measure(Simulation *simulation, Diag *diag);

@@ -118,8 +118,9 @@ WAFT_API WaftStatus waft_keep_rows(Waft *waft);
    and then every value. The table lasts until the next call. */
 WAFT_API WaftStatus waft_read_rows(Waft *waft, const double **table, size_t *rows);
 
-/* Draws the present state in a PNG file, which it replaces. `keys` is NULL, or a list that ends
-   with NULL, of changes to [view] for this picture, such as "view.scale=log". */
+/* Draws the present state in a PNG file, which it replaces, unless the model reads it. `keys` is
+   NULL, or a list that ends with NULL, of changes to [view] for this picture, such as
+   "view.scale=log". */
 WAFT_API WaftStatus waft_draw(Waft *waft, const char *path, int width, int height,
                               const char *const *keys);
 

@@ -19,7 +19,9 @@ struct Layer {
 };
 
 #define LAYER_LABEL_KEYS                                                                           \
-    {"units", .help = "written to the output"}, { "long_name", .help = "written to the output" }
+    {"units", .help = "written to the output", .is_text = true}, {                                 \
+        "long_name", .help = "written to the output", .is_text = true                              \
+    }
 
 /* ddx(), ddy(), ddz(), laplacian(), at() and sample(). */
 bool layer_add_functions(Language *language);

@@ -8,8 +8,9 @@
 
 static const Key KEYS[] = {
     {"value", .help = "its value in each cell, computed once"},
-    {"file", .help = "or a netCDF, HDF5 or PNG file; a * joins several along time"},
-    {"variable", .help = "which of the file's; by default, its only one"},
+    {"file", .is_text = true,
+     .help = "or a netCDF, HDF5 or PNG file; a * joins several along time"},
+    {"variable", .is_text = true, .help = "which of the file's; by default, its only one"},
     {"select.*", .help = "the level to take of another dimension"},
     {"missing", .help = "what stands where the file has no value"},
     {"outside", .help = "what stands in a cell beyond the file"},
@@ -94,6 +95,12 @@ static bool check_values(void *data, Engine *engine, Diag *diag) {
     return gridded_check_values(((Map *)data)->file, diag);
 }
 
+static size_t count_slices(void *file, double time) { return gridded_count_used(file, time); }
+
+static bool hash_slice(void *file, size_t part, InputPart *out, Diag *diag) {
+    return gridded_hash(file, part, &out->file, &out->hash, diag);
+}
+
 static bool open_file(World *world, Map *map, const IniEntry *file) {
     const Grid *grid = &world->grid;
     const Section *section = &map->layer.section;
@@ -111,6 +118,8 @@ static bool open_file(World *world, Map *map, const IniEntry *file) {
     memcpy(request.cells, grid->cells, sizeof request.cells);
     memcpy(request.first, world->plan.shape.first, sizeof request.first);
     memcpy(request.held, world->plan.shape.cells, sizeof request.held);
+    memcpy(request.halo_below, world->plan.shape.below, sizeof request.halo_below);
+    memcpy(request.halo_above, world->plan.shape.above, sizeof request.halo_above);
     memcpy(request.origin, grid->origin, sizeof request.origin);
     memcpy(request.spacing, grid->spacing, sizeof request.spacing);
     memcpy(request.lonlat, grid->lonlat, sizeof request.lonlat);
@@ -122,7 +131,9 @@ static bool open_file(World *world, Map *map, const IniEntry *file) {
     bool steady = gridded_slice_count(map->file) == 1;
     map->layer.array->for_host = steady;
     plan_call(&world->plan, world->start, steady ? upload_steady : check_values, map);
-    return steady || slices_start(world, map);
+    static const InputReader READER = {count_slices, hash_slice, .is_split = true};
+    return world_add_input(world, section, &READER, map->file) &&
+           (steady || slices_start(world, map));
 }
 
 static bool map_read(World *world, Map *map) {

@@ -1,18 +1,22 @@
 /* series.c: series are uniform, so only the host looks them up. */
 #include "solvers/series.h"
 
+#include "io/hash.h"
 #include "io/series.h"
 
 typedef struct {
     Section section;
+    const char *path;
     Series series;
+    size_t first_row; /* the last that is not after the start */
     Node address;
 } Table;
 
 static const Key KEYS[] = {
-    {"file", .required = true, .help = "a CSV file"},
-    {"column", .help = "the heading of its values; by default, the only column beside the times"},
-    {"time", .help = "the heading of its times; by default, the first"},
+    {"file", .is_text = true, .required = true, .help = "a CSV file"},
+    {"column", .is_text = true,
+     .help = "the heading of its values; by default, the only column beside the times"},
+    {"time", .is_text = true, .help = "the heading of its times; by default, the first"},
 };
 const SectionKind SERIES_SECTION = {"series", SECTION_NAMED, KEYS, COUNT_OF(KEYS)};
 
@@ -38,6 +42,20 @@ bool series_declare(World *world, const Section *section) {
                (Symbol){section->name, &SERIES_MEANING, table, .place = section->place}) != NULL;
 }
 
+static size_t count_rows(void *data, double time) {
+    const Table *table = data;
+    return series_row_reaching(&table->series, time) + 1 - table->first_row;
+}
+
+static bool hash_row(void *data, size_t part, InputPart *out, Diag *diag) {
+    (void)diag;
+    const Table *table = data;
+    size_t row = table->first_row + part;
+    *out = (InputPart){table->path, hash_number(hash_number(0, table->series.time[row]),
+                                                table->series.value[row])};
+    return true;
+}
+
 static bool read_table(World *world, Table *table) {
     Setting file, column, time;
     if (!section_get(&table->section, "file", &file, world->diag) ||
@@ -57,7 +75,11 @@ static bool read_table(World *world, Table *table) {
     if (!request.path || !table->address || !series_load(&table->series, &request, world->diag))
         return false;
     graph_set(world->graph, table->address, (Value){.pointer = &table->series});
-    return true;
+    table->path = request.path;
+    table->first_row = series_row_reaching(&table->series, 0);
+    table->first_row -= table->first_row && table->series.time[table->first_row] > 0;
+    static const InputReader READER = {count_rows, .hash_part = hash_row};
+    return world_add_input(world, &table->section, &READER, table);
 }
 
 bool series_read_all(World *world) {

@@ -1,6 +1,7 @@
 /* world.c: starts and frees a world, and gives it the names of time. */
 #include "solvers/world.h"
 
+#include "io/path.h"
 #include "solvers/chance.h"
 #include "solvers/map.h"
 #include "solvers/series.h"
@@ -54,6 +55,7 @@ void world_free(World *world) {
     series_free_all(world);
     free(world->layers.at);
     free(world->fields.at);
+    free(world->inputs.at);
     free(world->warnings.at);
     plan_free(&world->plan);
     language_free(&world->language);
@@ -71,9 +73,13 @@ Scope world_scope(World *world, unsigned may, Node time) {
 }
 
 const char *world_input_path(World *world, const char *path) {
-    const char *slash = path[0] == '/' ? NULL : strrchr(world->scenario_path, '/');
-    return pool_format(world->pool, "%.*s%s", slash ? (int)(slash + 1 - world->scenario_path) : 0,
-                       world->scenario_path, path);
+    Span folder = path_folder_for(world->scenario_path, path);
+    return pool_format(world->pool, "%.*s%s", (int)span_length(folder), folder.begin, path);
+}
+
+bool world_add_input(World *world, const Section *section, const InputReader *reader, void *data) {
+    return LIST_PUSH(world->inputs, (Input){section->kind->name, section->name, reader, data}) ||
+           diag_no_memory(world->diag);
 }
 
 void world_warn(World *world, Place place, const char *format, ...) {

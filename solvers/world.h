@@ -4,6 +4,7 @@
 #include "solvers/engine/survey.h"
 #include "solvers/expr/language.h"
 #include "solvers/grid.h"
+#include "solvers/input.h"
 
 typedef struct Layer Layer;
 typedef struct Field Field;
@@ -27,6 +28,7 @@ typedef struct World {
     bool wind_is_read; /* by name */
     LIST(Layer *) layers;
     LIST(Field *) fields;
+    LIST(Input) inputs;
 
     Routine *start, *step;
     Survey *survey; /* where sample() measures, while telemetry is lowered */
@@ -51,6 +53,8 @@ Scope world_scope(World *world, unsigned may, Node time);
 
 /* Where an input file lies whose path is relative to the scenario. NULL without memory. */
 const char *world_input_path(World *world, const char *path);
+
+bool world_add_input(World *world, const Section *section, const InputReader *reader, void *data);
 
 /* For what is allowed, and probably not meant. */
 void world_warn(World *world, Place place, const char *format, ...) PRINTF_LIKE(3);

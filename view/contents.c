@@ -43,6 +43,17 @@ static const char *keep(Pool *pool, const char *text) {
     return text ? pool_format(pool, "%s", text) : NULL;
 }
 
+/* KIND_row, if the variable is KIND_count; else NULL. */
+static const char *find_counted_rows(Stored *stored, const StoredVariable *count, Pool *pool) {
+    if (count->type != DATASET_INT64 || !lies_along(count, "time") ||
+        !span_ends_with(span_of(count->name), "_count"))
+        return NULL;
+    const char *id =
+        pool_format(pool, "%.*s_id", (int)(strlen(count->name) - strlen("_count")), count->name);
+    const StoredVariable *ids = id ? stored_find(stored, id) : NULL;
+    return ids ? ids->dimensions[0] : NULL;
+}
+
 /* Its columns are the id, the time, the position and then the states. */
 static void add_kind(Subject *subject, Stored *stored, const char *row, size_t most, Pool *pool) {
     if (!span_ends_with(span_of(row), "_row")) return;
@@ -65,7 +76,7 @@ static bool list_variables(Subject *subject, Stored *stored, Pool *pool) {
     subject->gauges = POOL_NEW(pool, const char *, count);
     for (size_t i = 0; subject->fields && subject->kinds && subject->gauges && i < count; i++) {
         const StoredVariable *variable = stored_variable(stored, i);
-        const char *row = stored_text(stored, variable, "sample_dimension");
+        const char *row = find_counted_rows(stored, variable, pool);
         if (variable->type == DATASET_INT8)
             subject->has_solid |= strcmp(variable->name, "solid") == 0;
         else if (row) add_kind(subject, stored, row, count, pool);

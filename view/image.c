@@ -2,6 +2,8 @@
    packing. */
 #include "view/image.h"
 
+#include "io/durable.h"
+
 #include <errno.h>
 #include <libdeflate.h>
 #include <math.h>
@@ -119,11 +121,13 @@ bool image_add(Image *image, const Canvas *canvas, Diag *diag) {
 
 bool image_close(Image *image, Diag *diag) {
     write_chunk(image, "IEND", (const uint8_t *)"", 0);
-    bool written = !ferror(image->file), whole = image->added == image->frames;
-    written = fclose(image->file) == 0 && written;
-    bool ok = whole && image_check_path(image->path, image->replace, diag) &&
-              ((written && rename(image->draft, image->path) == 0) ||
-               diag_fail(diag, "%s: cannot write it: %s", image->path, strerror(errno)));
+    bool whole = image->added == image->frames;
+    int error = durable_stream(image->file);
+    fclose(image->file);
+    bool ok = whole && image_check_path(image->path, image->replace, diag);
+    if (ok && !error)
+        error = rename(image->draft, image->path) == 0 ? durable_name(image->path) : errno;
+    if (ok && error) ok = diag_fail(diag, "%s: cannot write it: %s", image->path, strerror(error));
     if (!ok) unlink(image->draft);
     image_free(image);
     return ok;

@@ -20,7 +20,8 @@ static const Key KEYS[] = {
     {"agents.range", "auto", .help = "as range, for that state"},
     {"agents.scale", "linear", "linear, log", .help = "as scale, for that state"},
     {"agents.colormap", "plasma", COLORMAP_NAMES, .help = "as colormap, for that state"},
-    {"color.*", .help = "of a kind's dots: a common colour's name, or RRGGBB in hexadecimal"},
+    {"color.*", .is_text = true,
+     .help = "of a kind's dots: a common colour's name, or RRGGBB in hexadecimal"},
     {"mode", "slice", "slice, sum, volume", .help = "how a 3D grid is shown"},
     {"slice", "z", .help = "the axis across a slice or along a sum, and the slice's place: z, 1.5"},
     {"angles", "30, 25", .help = "degrees by which a volume is turned and tilted"},
@@ -28,9 +29,9 @@ static const Key KEYS[] = {
     {"aspect", "auto", "auto, equal, fill", .help = "whether the axes have one scale"},
     {"arrows", "yes", "no, yes", .help = "whether the wind is drawn"},
     {"telemetry", .help = "a list of up to four names to plot, or none; by default, three"},
-    {"title", .help = "by default, the file's name"},
-    {"units.length", .help = "for the axes' labels"},
-    {"units.time", .help = "for the time's label"},
+    {"title", .is_text = true, .help = "by default, the file's name"},
+    {"units.length", .is_text = true, .help = "for the axes' labels"},
+    {"units.time", .is_text = true, .help = "for the time's label"},
     {"theme", "light", "light, dark", .help = "the colour of the paper"},
 };
 const SectionKind VIEW_SECTION = {"view", SECTION_SINGLE, KEYS, COUNT_OF(KEYS)};

@@ -2,6 +2,7 @@
 #include "view/playback.h"
 
 #include "io/lesser.h"
+#include "io/path.h"
 #include "io/word.h"
 #include "view/breeze.h"
 #include "view/contents.h"
@@ -122,6 +123,22 @@ const char *playback_why_no_wind(const Playback *playback) {
 }
 
 Ini *playback_scenario(Playback *playback) { return &playback->scenario; }
+
+/* An output of format 1, or one that has been moved, does not lead to its scenario. That most
+   likely lay beside it, or in the working folder. */
+bool playback_list_files(const Playback *playback, FileSet *files, Diag *diag) {
+    const Ini *scenario = &playback->scenario;
+    const char *stated = stored_text(playback->stored, NULL, "scenario_path");
+    char output[PATH_MAX], path[2 * PATH_MAX];
+    Span trimmed = path_trim(playback->subject.path);
+    snprintf(output, sizeof output, "%.*s", (int)span_length(trimmed), trimmed.begin);
+    snprintf(path, sizeof path, "%.*s%s", (int)span_length(path_folder_for(output, "")), output,
+             stated ? stated : "");
+    if (!file_set_add_inputs(files, path, scenario, diag)) return false;
+    return ((stated && files->files.count) || (file_set_add_inputs(files, output, scenario, diag) &&
+                                               file_set_add_inputs(files, "", scenario, diag))) &&
+           file_set_add(files, "", output, diag);
+}
 
 bool playback_read_look(Playback *playback, Look *out, Diag *diag) {
     return restyle_read(out, &playback->subject, &playback->scenario, diag);

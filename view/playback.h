@@ -1,6 +1,7 @@
 /* playback.h: makes scenes from the frames of an output, which may still be growing. */
 #pragma once
 
+#include "io/file_set.h"
 #include "view/scene.h"
 
 typedef struct Playback Playback;
@@ -26,3 +27,6 @@ bool playback_read_look(Playback *playback, Look *out, Diag *diag);
 
 /* Fills a scene that was prepared for the playback's subject. */
 bool playback_fill(Playback *playback, Scene *scene, size_t frame, Diag *diag);
+
+/* Adds the output, and the files that its run read, as far as they can be found. */
+bool playback_list_files(const Playback *playback, FileSet *files, Diag *diag);

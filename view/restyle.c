@@ -15,7 +15,7 @@ static bool set_key(Ini *scenario, Span key, const char *value, const char *orig
     snprintf(spelt, sizeof spelt, "%.*s", (int)span_length(key), key.begin);
     key_match(&VIEW_SECTION, spelt);
     section_remove(find_view(scenario), &VIEW_SECTION, spelt);
-    return ini_add(scenario, VIEW_SECTION.name, NULL, spelt, value, origin, diag);
+    return key_add(scenario, &VIEW_SECTION, NULL, spelt, value, origin, diag);
 }
 
 bool restyle_assign(Ini *scenario, const char *assignment, Diag *diag) {

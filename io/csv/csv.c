@@ -82,11 +82,20 @@ static bool refuse_width(const Csv *csv, int line, size_t width, Diag *diag) {
     return false;
 }
 
+/* Among names, #1 is one more name. Among numbers, it is a row that has been commented out. */
+static bool is_comment(Csv *csv, const char *at, int line, bool among_numbers) {
+    if (!csv_scan_is_comment(at)) return false;
+    if (!csv_layout_may_be_row(at, csv->separator, (int)csv->columns.count)) return true;
+    if (among_numbers && !csv->doubtful_line) csv->doubtful_line = line;
+    return among_numbers;
+}
+
 static bool index_rows(Csv *csv, const char *at, Diag *diag) {
+    bool among_numbers = strchr(at, '#') && csv_layout_starts_with_values(at, csv->separator);
     for (int line = 1 + count_lines(csv->text, at); *at;) {
         CsvScan scan = {.at = at, .separator = csv->separator};
         size_t width = 0;
-        if (csv_scan_is_comment(at)) scan.at = csv_scan_next_line(at);
+        if (is_comment(csv, at, line, among_numbers)) scan.at = csv_scan_next_line(at);
         else width = survey_row(csv, &scan);
         /* Between blanks, nothing shows which cell of a short row is the empty one. */
         bool is_short = csv->separator == CSV_BLANKS && width > 0 && width < csv->columns.count;
@@ -154,10 +163,17 @@ bool csv_read_under(Csv **out, const char *path, CsvHeadings headings, Diag *dia
     return read_file(out, path, NOWHERE, headings, diag);
 }
 
-void csv_expect_lists(Csv *csv, int column) {
-    csv->columns.at[column].holds_lists = true;
+void csv_expect(Csv *csv, int column, CsvContent content) {
+    csv->columns.at[column].content = content;
     csv->columns.at[column].marks = 0;
     gather_marks(csv);
+}
+
+bool csv_ignore_first_column(const Csv *csv, Diag *diag) {
+    return !csv->doubtful_line ||
+           diag_refuse(diag, (Place){csv->path, csv->doubtful_line},
+                       "this line is ambiguous: it may be a row or a comment; put its first cell "
+                       "in quotes, or a space after the #");
 }
 
 void csv_free(Csv *csv) {

@@ -61,10 +61,49 @@ static Row read_row(const char *at, char separator) {
     return row;
 }
 
+static bool has_attached_hash(const char *line) {
+    line += strspn(line, " \t");
+    return line[0] == '#' && !strchr("# \n", line[1]);
+}
+
+bool csv_layout_may_be_row(const char *line, char separator, int columns) {
+    if (!has_attached_hash(line)) return false;
+    Row row = read_row(line, separator);
+    if (row.values && row.width == columns) return true;
+    Span name;
+    csv_scan_cell(&(CsvScan){.at = line, .separator = separator}, &name);
+    return separator != CSV_BLANKS && !memchr(name.begin, ' ', span_length(name)) &&
+           (row.width > 1 || columns == 1 || word_is_digit(name.begin[1]));
+}
+
+bool csv_layout_starts_with_values(const char *body, char separator) {
+    bool has_value = false;
+    for (const char *at = body; *at;) {
+        if (csv_scan_is_comment(at)) {
+            at = csv_scan_next_line(at);
+            continue;
+        }
+        CsvScan scan = {.at = at, .separator = separator};
+        Span cell;
+        csv_scan_cell(&scan, &cell);
+        if (!span_is_empty(cell) && !(has_value = is_value(cell))) return false;
+        while (csv_scan_cell(&scan, &cell)) continue;
+        at = scan.at;
+    }
+    return has_value;
+}
+
+/* A line such as "#1,0.5" counts as data under a row of words that is as wide. */
+static bool continues_sample(const Sample *sample, const char *line, char separator) {
+    if (!sample->count || !has_attached_hash(line)) return false;
+    Row row = read_row(line, separator), above = sample->rows[sample->count - 1];
+    return row.values && !(above.values & 1) && row.width == above.width;
+}
+
 static void read_sample(Sample *sample, const char *at, char separator) {
     const char *comment = NULL;
     for (sample->count = 0; *at && sample->count < SAMPLE_ROWS;) {
-        if (csv_scan_is_comment(at)) {
+        if (csv_scan_is_comment(at) && !continues_sample(sample, at, separator)) {
             comment = at + strspn(at, " \t#/");
             at = csv_scan_next_line(at);
             continue;

@@ -7,7 +7,7 @@
 typedef struct {
     char *heading;
     int marks; /* the decimal marks that its cells prove: 1,5 proves a comma, and 1,234 nothing */
-    bool holds_lists;
+    CsvContent content;
 } CsvColumn;
 
 typedef struct {
@@ -19,7 +19,8 @@ struct Csv {
     char *path, *text;
     char separator;
     int heading_line;
-    int marks; /* of all the columns */
+    int doubtful_line; /* the first with # that was taken for a comment and may be a row, or 0 */
+    int marks;         /* of all the columns */
     LIST(CsvColumn) columns;
     LIST(CsvRow) rows;
 };

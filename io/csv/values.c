@@ -85,12 +85,14 @@ bool csv_copy_text(const Csv *csv, size_t row, int column, char **out, Diag *dia
     CsvScan scan;
     Span cell = scan_to_cell(csv, row, column, &scan);
     if (span_is_empty(cell)) return refuse_cell(csv, row, column, "is empty", diag);
-    if (*cell.begin == '(' && cell.end[-1] == ')' &&
+    CsvContent content = csv->columns.at[column].content;
+    if (content != CSV_TEXT && *cell.begin == '(' && cell.end[-1] == ')' &&
         numeral_marks((Span){cell.begin + 1, cell.end - 1}))
         return refuse_cell(
             csv, row, column,
             "is ambiguous: its brackets may stand for a minus; write one, or remove them", diag);
-    int mark = scan.was_quoted && csv->columns.at[column].holds_lists ? 0 : numeral_marks(cell);
+    int mark =
+        content == CSV_TEXT || (content == CSV_LISTS && scan.was_quoted) ? 0 : numeral_marks(cell);
     if (mark && !choose_mark(csv, row, column, cell, &mark, diag)) return false;
     if (!(*out = span_copy(cell))) return diag_no_memory(diag);
     if (mark) numeral_make_plain(*out, mark);

@@ -176,6 +176,8 @@ bool axis_read(Axis *out, Source *source, int number, const GriddedRequest *requ
         axis.cells = request->cells[number];
         axis.first = request->first[number];
         axis.held = request->held[number] ? request->held[number] : axis.cells;
+        axis.halo_below = request->halo_below[number];
+        axis.halo_above = request->halo_above[number];
         axis.origin = request->origin[number];
         axis.spacing = request->spacing[number];
     }

@@ -5,7 +5,7 @@
 
 /* A zeroed axis is safe to free. */
 typedef struct {
-    int cells, first, held; /* as in the request */
+    int cells, first, held, halo_below, halo_above; /* as in the request */
     double origin, spacing;
     size_t length;      /* of the file's dimension; 0: it has none, and is the same all along */
     double *points;     /* owned; rising. NULL: the file is stretched over the grid */

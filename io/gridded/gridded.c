@@ -3,6 +3,7 @@
 
 #include "io/gridded/regrid.h"
 #include "io/gridded/timeline.h"
+#include "io/hash.h"
 #include "io/thread.h"
 
 #include <math.h>
@@ -106,15 +107,22 @@ double gridded_slice_time(const Gridded *gridded, size_t slice) {
 
 /* Reading */
 
-static bool read_window(Gridded *gridded, size_t number, Diag *diag) {
-    const GriddedRequest *request = &gridded->request;
-    const Slice *slice = &gridded->timeline.slices.at[number];
-    const double *time = gridded_slice_count(gridded) > 1 ? &slice->time : NULL;
+static bool read_values(Gridded *gridded, Slice *slice, Diag *diag) {
     Window *window = &gridded->window;
-    return (window->values || window_create(window, gridded->axes, request->missing.at, diag)) &&
-           open_file(gridded, slice->file, diag) &&
-           window_read(window, &gridded->source, slice->index, diag) &&
-           regrid_fill_gaps(window, &gridded->source, time, request, diag);
+    if (!(window->values ||
+          window_create(window, gridded->axes, gridded->request.missing.at, diag)) ||
+        !open_file(gridded, slice->file, diag) ||
+        !window_read(window, &gridded->source, slice->index, diag))
+        return false;
+    slice->hash = window_hash(window, hash_number(0, slice->stated_time));
+    return slice->is_hashed = true;
+}
+
+static bool read_window(Gridded *gridded, size_t number, Diag *diag) {
+    Slice *slice = &gridded->timeline.slices.at[number];
+    const double *time = gridded_slice_count(gridded) > 1 ? &slice->time : NULL;
+    return read_values(gridded, slice, diag) &&
+           regrid_fill_gaps(&gridded->window, &gridded->source, time, &gridded->request, diag);
 }
 
 static void load_slice(Gridded *gridded, Load *load) {
@@ -176,6 +184,27 @@ bool gridded_check_values(Gridded *gridded, Diag *diag) {
         bytes += fmax(window_cost(&gridded->window, &gridded->source), LEAST_READ_BYTES);
     }
     return true;
+}
+
+/* Fingerprints */
+
+size_t gridded_count_used(const Gridded *gridded, double time) {
+    size_t first = gridded->timeline.first, low = first, high = gridded_slice_count(gridded) - 1;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (gridded_slice_time(gridded, middle) < time * (1 - 1e-13)) low = middle + 1;
+        else high = middle;
+    }
+    return low + 1 - first;
+}
+
+bool gridded_hash(Gridded *gridded, size_t nth, const char **file, uint64_t *hash, Diag *diag) {
+    await_thread(gridded);
+    Slice *slice = &gridded->timeline.slices.at[gridded->timeline.first + nth];
+    bool ok = slice->is_hashed || read_values(gridded, slice, diag);
+    *file = gridded->files.at[slice->file].name;
+    *hash = slice->hash;
+    return ok;
 }
 
 /* Closing */

@@ -59,7 +59,8 @@ static bool add_times(Timeline *timeline, Source *source, const Array *time, siz
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++) {
         double since = values[i] * units.unit;
-        Slice slice = {since + units.epoch, packing_rounding(time, since), file, i, false, false};
+        Slice slice = {since + units.epoch, packing_rounding(time, since), file, i,
+                       .stated_time = since + units.epoch};
         ok = LIST_PUSH(timeline->slices, slice) || diag_no_memory(diag);
     }
     free(values);

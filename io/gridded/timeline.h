@@ -1,13 +1,16 @@
 /* timeline.h: the time slices of a map's files, in order and in the model's time. */
 #pragma once
 
-#include "io/gridded/files.h"
+#include "io/files.h"
 #include "io/gridded/source.h"
 
 typedef struct {
     double time, rounding;
     size_t file, index; /* the index counts along that file's time */
     bool begins, ends;  /* it is the first, or the last, of several in its file */
+    double stated_time; /* before it was moved to an end of the run */
+    uint64_t hash;      /* see gridded_hash */
+    bool is_hashed;
 } Slice;
 
 /* Starts zeroed. The owner ends with timeline_free, even after a failure. */

@@ -1,6 +1,8 @@
 /* window.c: picks the points that the cells need, and reads them in blocks of bounded size. */
 #include "io/gridded/window.h"
 
+#include "io/hash.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,7 +30,7 @@ static void pick_points(WindowAxis *out, const Axis *axis, bool is_spread) {
         Bracket bracket;
         if (!axis_locate(axis, axis_cell(axis, cell), &bracket)) continue;
         for (int side = 0; side < (is_spread ? 1 : 2); side++)
-            points[count++] = (WindowPoint){bracket.index[side], bracket.place[side]};
+            points[count++] = (WindowPoint){bracket.index[side], .place = bracket.place[side]};
     }
     qsort(points, count, sizeof *points, compare_points);
     for (size_t i = 0; i < count; i++)
@@ -48,6 +50,17 @@ static size_t spread_point(const Axis *axis, int cell) {
     int before_wrap = (axis->cells - axis_cell(axis, 0)) % axis->cells;
     return (size_t)(before_wrap < axis->held ? (cell - before_wrap + axis->held) % axis->held
                                              : cell);
+}
+
+static void add_keys(WindowAxis *out, const Axis *axis, int number) {
+    for (int cell = axis->halo_below; cell < axis->held - axis->halo_above; cell++) {
+        const Tap *tap = &out->taps[cell];
+        uint64_t key =
+            hash_number(hash_word(hash_word(0, (uint64_t)number), (uint64_t)axis_cell(axis, cell)),
+                        tap->weight);
+        for (int side = 0; tap->is_inside && side < 2; side++)
+            out->points[tap->point[side]].key += hash_word(key, (uint64_t)side);
+    }
 }
 
 static bool create_axis(WindowAxis *out, const Axis *axis, bool spread) {
@@ -72,6 +85,7 @@ bool window_create(Window *out, const Axis axes[3], bool spread, Diag *diag) {
     Window window = {0};
     bool ok = true;
     for (int a = 0; ok && a < 3; a++) ok = create_axis(&window.axes[a], &axes[a], spread);
+    for (int a = 0; ok && a < 3; a++) add_keys(&window.axes[a], &axes[a], a);
     if (ok && (window.values = calloc(window_size(&window) + 1, sizeof *window.values))) {
         *out = window;
         return true;
@@ -191,6 +205,20 @@ bool window_read(Window *window, Source *source, size_t time_index, Diag *diag) 
     bool ok = block.values ? read_blocks(window, source, &block, 2, diag) : diag_no_memory(diag);
     free(block.values);
     return ok;
+}
+
+uint64_t window_hash(const Window *window, uint64_t seed) {
+    const WindowAxis *axes = window->axes;
+    const double *value = window->values;
+    uint64_t hash = 0;
+    for (size_t k = 0; k < axes[2].count; k++)
+        for (size_t j = 0; j < axes[1].count; j++) {
+            uint64_t row = 0;
+            for (size_t i = 0; i < axes[0].count; i++)
+                row += axes[0].points[i].key * hash_number(seed, *value++);
+            hash += axes[2].points[k].key * axes[1].points[j].key * row;
+        }
+    return hash;
 }
 
 double window_cost(const Window *window, const Source *source) {

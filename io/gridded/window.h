@@ -6,6 +6,7 @@
 typedef struct {
     size_t index; /* in the file */
     double place; /* in the model's coordinates */
+    uint64_t key; /* the sum of a hash for each of the part's own cells that read it */
 } WindowPoint;
 
 /* How one cell along an axis reads the window's points. */
@@ -41,6 +42,9 @@ void window_place(const Window *window, size_t item, double place[3]);
 
 /* Reads the values at an index of the source's time. */
 bool window_read(Window *window, Source *source, size_t time_index, Diag *diag);
+
+/* Of the values. It is linear in each axis's keys, so the hashes of a grid's parts add up. */
+uint64_t window_hash(const Window *window, uint64_t seed);
 
 /* About how many bytes of the file one such read takes. */
 double window_cost(const Window *window, const Source *source);

@@ -90,7 +90,8 @@ WaftStatus waft_draw(Waft *waft, const char *path, int width, int height, const 
                                                   open_canvas(waft, &canvas, width, height) &&
                                                   paint(waft, &look, &canvas));
     if (status == WAFT_OK) /* a file that cannot be written does not end the run */
-        status = handle_status(waft, image_write(path, true, &canvas, &waft->diag));
+        status = handle_status(waft, model_check_spared(&waft->model, path, &waft->diag) &&
+                                         image_write(path, true, &canvas, &waft->diag));
     typeface_close(canvas.typeface);
     canvas_free(&canvas);
     return status;

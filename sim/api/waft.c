@@ -1,5 +1,6 @@
 /* waft.c: the public interface to loading and running a model. */
 #include "sim/api/handle.h"
+#include "sim/api/spared.h"
 #include "sim/device.h"
 #include "sim/ranks/reach.h"
 #include "sim/report.h"
@@ -156,7 +157,9 @@ WaftStatus waft_start(Waft *waft) {
     if (!handle_begin(waft, PHASE_LOADED)) return handle_status(waft, false);
     bool ok = script_read(&script, &waft->options, &waft->model, &waft->diag) &&
               outset_find(&waft->outset, &waft->model, &waft->options, &waft->diag) &&
-              (waft->outset.finished || start(waft, false));
+              (waft->outset.finished ? script_check_complete(&script, &waft->outset,
+                                                             waft->model.output.path, &waft->diag)
+                                     : start(waft, false));
     ok = ranks_agree(waft->options.ranks, ok, &waft->diag);
     waft->ending = !ok                     ? explain_no_start(waft)
                    : waft->outset.finished ? take_results(waft)
@@ -207,6 +210,10 @@ WaftStatus waft_run(Waft *waft) {
 
 void waft_interrupt(Waft *waft, const char *cause) {
     waft->options.interrupted_by = cause ? cause : "the program";
+}
+
+WaftStatus waft_check_spared(Waft *waft, const char *path) {
+    return handle_status(waft, model_check_spared(&waft->model, path, &waft->diag));
 }
 
 WaftStatus waft_bench(Waft *waft, const WaftTiming **timings, size_t *count) {

@@ -60,7 +60,7 @@ static bool spare_output(Waft *waft) {
     Selection *output = &waft->model.output;
     char path[PATH_MAX];
     if (!output->path) return true;
-    if (!path_find_unused(path, output->path, &waft->diag)) return false;
+    if (!path_find_unused(path, output->path, '-', 2, &waft->diag)) return false;
     output->path = pool_format(waft->model.world.pool, "%s", path);
     output->checkpoint_path = pool_format(waft->model.world.pool, "%s.ckpt", path);
     return plan_ok(&waft->model.world.plan);

@@ -1,6 +1,8 @@
 /* main.c: the waft program. */
+#include "io/durable.h"
 #include "io/settings.h"
 #include "sim/api/job.h"
+#include "sim/api/spared.h"
 #include "sim/cli/arguments.h"
 #include "sim/cli/new.h"
 #include "sim/cli/progress.h"
@@ -56,14 +58,20 @@ static WaftStatus cannot_write(const char *path, WaftStatus status) {
     return status;
 }
 
+/* A stdout that is closed does no harm until something is printed. */
 static WaftStatus flush_results(WaftStatus status) {
-    return fflush(stdout) == 0 ? status : cannot_write("stdout", WAFT_FAILED);
+    errno = durable_stream(stdout);
+    return !errno || (errno == EBADF && !ferror(stdout)) ? status
+                                                         : cannot_write("stdout", WAFT_FAILED);
 }
 
 /* Tries the path and leaves it as it was, so that a slip does not cost a whole run. */
 static bool can_write(const char *path, bool force) {
     int file = open(path, O_WRONLY | O_CREAT | O_EXCL, 0600);
-    if (file >= 0) return close(file) == 0 && unlink(path) == 0;
+    if (file >= 0) {
+        close(file);
+        return unlink(path) == 0;
+    }
     struct stat status;
     if (errno != EEXIST || stat(path, &status) != 0) return false;
     errno = S_ISDIR(status.st_mode) ? EISDIR : EEXIST;
@@ -104,6 +112,7 @@ static WaftStatus bench(Program *program) {
     const WaftTiming *timings = NULL;
     size_t count = 0;
     WaftStatus status = load(program);
+    if (status == WAFT_OK && path) status = told(program, waft_check_spared(program->waft, path));
     if (status != WAFT_OK) return status;
     if (path && !can_write(path, force)) return cannot_write(path, WAFT_BAD_INPUT);
     status = told(program, waft_bench(program->waft, &timings, &count));
@@ -112,8 +121,11 @@ static WaftStatus bench(Program *program) {
     if (!results_print_timings(timings, count)) return cannot_write("stdout", WAFT_FAILED);
     if (!path) return WAFT_OK;
     FILE *csv = fopen(path, force ? "w" : "wx");
-    if (csv) results_write_timings(csv, timings, count);
-    return csv && fclose(csv) == 0 ? WAFT_OK : cannot_write(path, WAFT_FAILED);
+    if (!csv) return cannot_write(path, WAFT_FAILED);
+    results_write_timings(csv, timings, count);
+    int error = durable_stream(csv);
+    fclose(csv);
+    return (errno = error) ? cannot_write(path, WAFT_FAILED) : WAFT_OK;
 }
 
 /* Its ranks split no model, and each speaks for its own members. */

@@ -1,6 +1,7 @@
 /* new.c: a shipped scenario is NAME.ini, or the folder NAME, with one .ini and its input files. */
 #include "sim/cli/new.h"
 
+#include "io/durable.h"
 #include "io/embedded.h"
 #include "io/span.h"
 #include "io/suggest.h"
@@ -66,8 +67,9 @@ static bool write_file(int folder, const char *path, const EmbeddedFile *file) {
     size_t done = 0;
     for (ssize_t more = 1; done < file->size && more > 0; done += more > 0 ? (size_t)more : 0)
         more = write(descriptor, file->text + done, file->size - done);
-    if (close(descriptor) == 0 && done == file->size) return true;
-    int cause = errno;
+    int cause = done == file->size ? durable_file(descriptor) : errno;
+    close(descriptor);
+    if (done == file->size && !cause) return true;
     unlinkat(folder, path, 0);
     errno = cause;
     return false;

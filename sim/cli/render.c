@@ -21,6 +21,7 @@ typedef struct {
     size_t first, count; /* of the frames */
     double fps;
     Playback *playback;
+    FileSet inputs;
     Look look;
     Figure figure;
     Scene scene;
@@ -145,7 +146,8 @@ static bool write_numbered(Job *job) {
     char name[PATH_MAX];
     bool ok = true;
     for (size_t i = job->first; ok && i < job->first + job->count; i++)
-        ok = image_check_path(number_name(job, i, name), job->force, &job->diag);
+        ok = file_set_check_spared(&job->inputs, number_name(job, i, name), &job->diag) &&
+             image_check_path(name, job->force, &job->diag);
     ok = ok && (job->count == 1 || fix_ranges(job));
     for (size_t i = job->first; ok && i < job->first + job->count; i++)
         ok = draw(job, i) &&
@@ -155,7 +157,8 @@ static bool write_numbered(Job *job) {
 
 static bool write_one_file(Job *job) {
     Image *image = NULL;
-    if (!image_open(&image, job->picture, job->force, (int)job->count, job->fps, &job->diag))
+    if (!file_set_check_spared(&job->inputs, job->picture, &job->diag) ||
+        !image_open(&image, job->picture, job->force, (int)job->count, job->fps, &job->diag))
         return false;
     bool ok = job->count == 1 || fix_ranges(job);
     for (size_t i = job->first; ok && i < job->first + job->count; i++)
@@ -171,7 +174,8 @@ static bool prepare(Job *job, const char *path) {
     if (span_ends_with(span_of(path), ".ini"))
         return diag_refuse(&job->diag, (Place){path, 0},
                            "render draws an output, not a scenario; first: waft run %s", path);
-    if (!playback_open(&job->playback, path, &job->diag) || !choose_name(job, path) ||
+    if (!playback_open(&job->playback, path, &job->diag) ||
+        !playback_list_files(job->playback, &job->inputs, &job->diag) || !choose_name(job, path) ||
         !choose_frames(job, path) || !choose_size(job) || !choose_pace(job) ||
         !render_choose_look(&job->look, job->playback, job->arguments, &job->diag))
         return false;
@@ -196,6 +200,7 @@ WaftStatus render_obey(const Arguments *arguments) {
     typeface_close(job.canvas.typeface);
     canvas_free(&job.canvas);
     scene_free(&job.scene);
+    file_set_free(&job.inputs);
     playback_close(job.playback);
     return status_of(ok, &job.diag);
 }

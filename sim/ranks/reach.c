@@ -31,7 +31,9 @@ static bool build_anew(Simulation *simulation, const Options *options, const Pin
 bool reach_start_over(Simulation *simulation, const Options *options, const Pins *pins,
                       Diag *diag) {
     while (build_anew(simulation, options, pins, diag)) {
-        if (simulation_boot(simulation, diag)) return true;
+        if (simulation_boot(simulation, diag))
+            return fingerprints_verify(&simulation->fingerprints, simulation->model, "this run",
+                                       diag);
         if (!simulation_reach_wanted(simulation)) break;
     }
     return false;

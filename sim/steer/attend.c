@@ -35,6 +35,7 @@ static bool launch(Steward *steward, uint64_t end, Diag *diag) {
                      ring_served(steward->ring, LANE_USUAL),
                      end,
                      end == UINT64_MAX ? PATIENCE_TICKS : 0,
+                     backend->kernel_ticks,
                      world->solid ? array_address(&world->plan, world->solid->array) : NULL,
                      (int)(world->layers.count < DESK_ARRAYS ? world->layers.count : DESK_ARRAYS)};
     for (int i = 0; i < args.arrays; i++)

@@ -5,12 +5,15 @@
 #include "solvers/expr/kernels/random.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+
+enum { NO_COMMANDS = 1 }; /* the hash of a script that has none */
 
 /* A run that was stopped is replayed up to there. */
 static bool read_ending(Stored *stored, const Model *model, char ending[64], Diag *diag) {
@@ -26,37 +29,84 @@ static bool read_ending(Stored *stored, const Model *model, char ending[64], Dia
     return true;
 }
 
-static bool read_log(CommandScript *script, Stored *stored, const Model *model, Diag *diag) {
+/* The caller frees *text, also after a failure. */
+static bool read_log(char **text, const char *path, const Model *model, Diag *diag) {
+    Stored *stored = NULL;
+    if (!stored_open(&stored, path, diag)) return false;
     const StoredVariable *log = stored_find(stored, output_log_name(stored));
-    if (!log || log->type != DATASET_INT8 || log->rank != 1)
-        return diag_refuse(diag, (Place){script->name, 0},
-                           "it is no output of waft's, so it records no commands");
-    if (!(script->text = calloc(log->shape[0] + 64, 1))) return diag_no_memory(diag);
-    if (!stored_read(stored, log, 0, log->shape[0], script->text, diag)) return false;
-    char *end = strrchr(script->text, '\n'); /* a run that was killed may have left half a line */
-    return read_ending(stored, model, end ? end + 1 : script->text, diag);
+    bool ok =
+        (log && log->type == DATASET_INT8 && log->rank == 1) ||
+        diag_refuse(diag, (Place){path, 0}, "it is no output of waft's, so it records no commands");
+    ok = ok && ((*text = calloc(log->shape[0] + 64, 1)) || diag_no_memory(diag)) &&
+         stored_read(stored, log, 0, log->shape[0], *text, diag);
+    char *end =
+        ok ? strrchr(*text, '\n') : NULL; /* a run that was killed may have left half a line */
+    ok = ok && read_ending(stored, model, end ? end + 1 : *text, diag);
+    stored_close(stored);
+    return ok;
+}
+
+static bool read_text(CommandScript *script, const char *path, Diag *diag) {
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return diag_refuse(diag, (Place){script->name, 0}, "cannot read it: %s", strerror(errno));
+    return !(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)) ||
+           text_read(&script->text, path, INT_MAX - 1, diag);
+}
+
+static bool read_line(Batch *batch, const CommandScript *script, const Model *model,
+                      const char *line, int number, Diag *diag) {
+    Diag why_not;
+    if (batch_read(batch, model, line, OWN_CONTROLLER, &why_not)) return true;
+    if (why_not.kind == DIAG_FAILED) return *diag = why_not, false;
+    if (script->replays)
+        return diag_refuse(diag, (Place){script->name, 0}, "cannot replay '%.300s': %.1000s", line,
+                           why_not.message);
+    return diag_refuse(diag, (Place){script->name, number}, "%.1500s", why_not.message);
+}
+
+/* Hashes the commands. *known_lines is how many lines hold those that have the hash `known`, or 0
+   if the script does not begin with them. */
+static bool hash_lines(const CommandScript *script, const Model *model, uint64_t known,
+                       int *known_lines, uint64_t *hash, Diag *diag) {
+    Batch batch = {0};
+    bool ok = true;
+    const char *text = script->text;
+    *hash = NO_COMMANDS;
+    for (int number = 1; ok && *text; number++) {
+        size_t length = strcspn(text, "\n");
+        char *line = strndup(text, length);
+        ok = line ? read_line(&batch, script, model, line, number, diag) : diag_no_memory(diag);
+        for (size_t i = 0; ok && i < batch.count; i++)
+            *hash = mix_bits(*hash + (u64)batch.at[i].at) ^ hash_text(batch.at[i].text);
+        if (*hash == known) *known_lines = number;
+        free(line);
+        text += length + (text[length] != '\0');
+    }
+    free(batch.at);
+    return ok;
 }
 
 bool script_read(CommandScript *out, const Options *options, const Model *model, Diag *diag) {
+    const char *path = options_command_file(options);
     *out = (CommandScript){options->replay ? options->replay : options->control,
                            .replays = options->replay != NULL};
     if (options->replay && options->control)
         return diag_refuse(diag, NOWHERE, "give --control or --replay, not both");
-    if (options->replay) {
-        Stored *stored = NULL;
-        if (!stored_open(&stored, options->replay, diag)) return false;
-        bool ok = read_log(out, stored, model, diag);
-        stored_close(stored);
-        return ok;
-    }
-    if (!options->control) return true;
-    const char *path = strcmp(options->control, "-") == 0 ? "/dev/stdin" : options->control;
-    struct stat status;
-    if (stat(path, &status) != 0)
-        return diag_refuse(diag, (Place){options->control, 0}, "cannot read it: %s",
-                           strerror(errno));
-    return !(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)) ||
-           text_read(&out->text, path, INT_MAX - 1, diag);
+    if (path &&
+        !(out->replays ? read_log(&out->text, path, model, diag) : read_text(out, path, diag)))
+        return false;
+    return !out->text || hash_lines(out, model, 0, &(int){0}, &out->hash, diag);
+}
+
+bool script_check_complete(const CommandScript *script, const Outset *outset, const char *output,
+                           Diag *diag) {
+    uint64_t had = outset->commands ? outset->commands : NO_COMMANDS;
+    return !script->text || !outset->inputs || script->hash == had ||
+           diag_refuse(diag, (Place){script->name, 0},
+                       "%s is complete, and was made with other commands; start again with --force "
+                       "in place of --resume",
+                       output);
 }
 
 /* What changes the model or its frames; and the stop that read_ending adds, which has no
@@ -66,57 +116,55 @@ static bool is_replayed(const Command *command, const char *line) {
            (command->verb == VERB_STOP && !strchr(line, '#'));
 }
 
-static bool schedule_line(const CommandScript *script, Steward *steward, const char *line,
-                          int number, int64_t *cursor, Diag *diag) {
-    const Batch *batch = &steward->batch;
-    int64_t now = steward->simulation->step;
-    Diag why_not;
-    if (!batch_read(&steward->batch, steward->simulation->first, line, OWN_CONTROLLER, &why_not)) {
-        if (script->replays)
-            return diag_refuse(diag, (Place){script->name, 0}, "cannot replay '%.300s': %.1000s",
-                               line, why_not.message);
-        options_tell(steward->options, WAFT_WARNING, "%s:%d: %s", script->name, number,
-                     why_not.message);
-    }
-    for (size_t i = 0; i < batch->count; i++) {
-        const Command *command = &batch->at[i];
-        int64_t step = command->at == COMMAND_NONE ? *cursor : command->at;
-        if (script->replays &&
-            (!is_replayed(command, line) ||
-             (command->verb == VERB_FRAME && !steward->simulation->first->output.path)))
-            continue;
-        if (step < now) {
-            options_tell(steward->options, WAFT_WARNING, "%s:%d: warning: its step is past",
-                         script->name, number);
-            return true;
-        }
-        if (command->verb == VERB_STEP)
-            *cursor = (int64_t)fmin((double)step + command->value, 0x1p53);
-        if (echoes_hear(&steward->echoes, command->at, command->text)) continue;
-        Stamp stamp = steward_stamp(steward, command, NO_TICKET);
-        if (!agenda_add(&steward->agenda, step, stamp, true, command->text, diag)) return false;
-    }
-    return true;
+typedef struct {
+    const CommandScript *script;
+    Steward *steward;
+    int64_t cursor;       /* the step of a line without `at` */
+    char *log;            /* the output's, from the first line whose step is past */
+    const char *log_read; /* where the last such line was found in it */
+} Scheduler;
+
+/* A resumed run cannot go back for an edit, so the output must record it. */
+static bool check_past(Scheduler *scheduler, const Command *command, Place place, Diag *diag) {
+    const Model *model = scheduler->steward->simulation->first;
+    char record[COMMAND_MAX_TEXT + 32];
+    if (command->verb > VERB_REMOVE) return true;
+    if (!scheduler->log && !read_log(&scheduler->log, model->output.path, model, diag))
+        return false;
+    snprintf(record, sizeof record, "\nat %" PRId64 " %s #", command->at, command->text);
+    const char *next = scheduler->log_read ? strstr(scheduler->log_read, record) : NULL;
+    scheduler->log_read = next ? next : strstr(scheduler->log, record);
+    return scheduler->log_read ||
+           diag_refuse(diag, place,
+                       "cannot resume: step %" PRId64
+                       " is past, and %s was made without '%s'; take the line out, or start again "
+                       "with --force in place of --resume",
+                       command->at, model->output.path, command->text);
 }
 
-/* Hashes the script's commands, so that comments do not count. Returns how many of its lines hold
-   those that have the hash `known`, or 0 if it does not begin with them. */
-static int find_known_lines(Steward *steward, const char *text, uint64_t known, uint64_t *hash) {
-    const Batch *batch = &steward->batch;
-    int lines = 0;
-    *hash = 1;
-    for (int number = 1; *text; number++) {
-        size_t length = strcspn(text, "\n");
-        char *line = strndup(text, length);
-        bool ok = line && batch_read(&steward->batch, steward->simulation->first, line,
-                                     OWN_CONTROLLER, &(Diag){0});
-        for (size_t i = 0; ok && i < batch->count; i++)
-            *hash = mix_bits(*hash + (u64)batch->at[i].at) ^ hash_text(batch->at[i].text);
-        if (*hash == known) lines = number;
-        free(line);
-        text += length + (text[length] != '\0');
+static bool schedule_line(Scheduler *scheduler, const char *line, int number, Diag *diag) {
+    const CommandScript *script = scheduler->script;
+    Steward *steward = scheduler->steward;
+    const Model *model = steward->simulation->first;
+    bool ok = read_line(&steward->batch, script, model, line, number, diag);
+    for (size_t i = 0; ok && i < steward->batch.count; i++) {
+        Command command = steward->batch.at[i];
+        int64_t step = command.at == COMMAND_NONE ? scheduler->cursor : command.at;
+        if (script->replays &&
+            (!is_replayed(&command, line) || (command.verb == VERB_FRAME && !model->output.path)))
+            continue;
+        if (step < steward->simulation->step) {
+            command.at = step;
+            ok = check_past(scheduler, &command, (Place){script->name, number}, diag);
+            continue;
+        }
+        if (command.verb == VERB_STEP)
+            scheduler->cursor = (int64_t)fmin((double)step + command.value, 0x1p53);
+        ok = echoes_hear(&steward->echoes, command.at, command.text) ||
+             agenda_add(&steward->agenda, step, steward_stamp(steward, &command, NO_TICKET), true,
+                        command.text, diag);
     }
-    return lines;
+    return ok;
 }
 
 static bool restore(Steward *steward, const Steering *steering, bool keeps_scripted, Diag *diag) {
@@ -133,13 +181,16 @@ static bool restore(Steward *steward, const Steering *steering, bool keeps_scrip
 bool script_schedule(const CommandScript *script, Steward *steward, const Steering *steering,
                      Diag *diag) {
     char *rest = script->text;
-    steward->script = steering ? steering->script : 0;
-    int known = rest ? find_known_lines(steward, rest, steward->script, &steward->script) : 0;
-    bool ok = !steering || restore(steward, steering, !rest || known, diag);
-    int64_t cursor = steward->simulation->step;
+    int known = 0;
+    steward->script = rest ? script->hash : steering ? steering->script : 0;
+    bool ok = !steering || ((!rest || hash_lines(script, steward->simulation->first,
+                                                 steering->script, &known, &(uint64_t){0}, diag)) &&
+                            restore(steward, steering, !rest || known, diag));
+    Scheduler scheduler = {script, steward, .cursor = steward->simulation->step};
     for (int number = 1; ok && rest; number++) {
         const char *line = strsep(&rest, "\n");
-        ok = number <= known || schedule_line(script, steward, line, number, &cursor, diag);
+        ok = number <= known || schedule_line(&scheduler, line, number, diag);
     }
+    free(scheduler.log);
     return ok;
 }

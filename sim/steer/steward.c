@@ -151,8 +151,9 @@ static bool find_claim(Steward *steward, const Command *command, Claim **claim, 
     return *claim || command->verb != VERB_SET || diag_no_memory(diag);
 }
 
-static bool apply(Steward *steward, const Command *command, Stamp stamp, WaftReply *reply,
-                  Diag *diag) {
+/* With `is_required`, a refusal fails the run. */
+static bool apply(Steward *steward, const Command *command, Stamp stamp, bool is_required,
+                  WaftReply *reply, Diag *diag) {
     Claim *claim = NULL;
     Diag why_not;
     if (!find_claim(steward, command, &claim, diag)) return false;
@@ -162,6 +163,9 @@ static bool apply(Steward *steward, const Command *command, Stamp stamp, WaftRep
     else if (!obey(steward, command, reply, &why_not)) {
         if (why_not.kind != DIAG_BAD_INPUT) return *diag = why_not, false;
         *reply = refusal(steward, stamp, why_not.message);
+        if (is_required)
+            return diag_fail(diag, "'at %" PRId64 " %s' is refused: %.1500s", reply->step,
+                             command->text, why_not.message);
     } else {
         if (claim) take_claim(steward, claim, stamp);
         if (!recorder_log(steward->recorder, command->text, stamp.time, stamp.controller, diag) ||
@@ -182,7 +186,21 @@ static bool apply_timed(Steward *steward, const Command *command, Stamp stamp, W
                         Diag *diag) {
     return agenda_add(&steward->done, steward->simulation->step, stamp, false, command->text,
                       diag) &&
-           apply(steward, command, stamp, reply, diag);
+           apply(steward, command, stamp, false, reply, diag);
+}
+
+/* Without an edit that a file gives, the run would be another one, and nobody is there to see the
+   reply. So it ends, with the edit still waiting, for a resume with a mended file. */
+static bool apply_scripted_edit(Steward *steward, const Command *command, Appointment due,
+                                Diag *diag) {
+    WaftReply reply = {0};
+    if (apply(steward, command, due.stamp, true, &reply, diag))
+        return agenda_add(&steward->done, steward->simulation->step, due.stamp, false,
+                          command->text, diag);
+    steward->simulation->halted =
+        reply.outcome == WAFT_REFUSED &&
+        agenda_add(&steward->agenda, due.step, due.stamp, true, due.text, diag);
+    return false;
 }
 
 Stamp steward_stamp(Steward *steward, const Command *command, uint64_t ticket) {
@@ -220,8 +238,8 @@ bool steward_take(Steward *steward, const Command *command, uint64_t ticket, Waf
         return agenda_add(&steward->agenda, at, stamp, false, command->text, diag);
     }
     if (at == step)
-        return (command->at == COMMAND_NONE ? apply : apply_timed)(steward, command, stamp, reply,
-                                                                   diag);
+        return command->at == COMMAND_NONE ? apply(steward, command, stamp, false, reply, diag)
+                                           : apply_timed(steward, command, stamp, reply, diag);
     *reply = refusal(steward, stamp, "its step is past");
     tell(steward, stamp, command->text, reply);
     return true;
@@ -262,6 +280,8 @@ static bool settle_one(Steward *steward, Appointment due, Agenda *late, Diag *di
         return false;
     if (batch->count && comes_too_late(steward, batch->at))
         return agenda_add(late, due.step, due.stamp, due.scripted, due.text, diag);
+    if (batch->count && due.scripted && batch->at->verb <= VERB_REMOVE)
+        return apply_scripted_edit(steward, batch->at, due, diag);
     return !batch->count || apply_timed(steward, batch->at, due.stamp, &reply, diag);
 }
 
@@ -339,7 +359,10 @@ static bool rest(Steward *steward, Diag *diag) {
         else if (wall_seconds() - busy_at < SPINNING_SECONDS) sched_yield();
         else ring_sleep(ring);
         if (!steward->stopped_by) steward->stopped_by = options_why_stop(steward->options);
-        if (!recorder_flush_if_due(steward->recorder, diag)) return false;
+        if (!recorder_flush_if_due(steward->recorder, diag) ||
+            (recorder_is_save_due(steward->recorder) && !steward->in_batch &&
+             !steward_save(steward, diag)))
+            return false;
         if (steward_is_overdue(steward)) break;
     }
     return true;

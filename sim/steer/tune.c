@@ -19,13 +19,16 @@ static bool check_same_solids(const Simulation *old, const Simulation *new, Diag
 
 static bool plan_again(Simulation *simulation, const Options *options, const Pins *pins,
                        Diag *diag) {
+    if (!simulation_fingerprint(simulation, diag)) return false;
     Simulation next = *simulation;
     Checkpoint state = {0};
     next.engine = NULL;
     next.model = calloc(1, sizeof *next.model);
     if (!next.model) return diag_no_memory(diag);
     bool ok = model_build_again(next.model, simulation->first, options, pins, 0, diag) &&
-              simulation_boot(&next, diag) && check_same_solids(simulation, &next, diag) &&
+              simulation_boot(&next, diag) &&
+              fingerprints_verify(&next.fingerprints, next.model, "this run", diag) &&
+              check_same_solids(simulation, &next, diag) &&
               checkpoint_take(&state, simulation, diag) &&
               checkpoint_restore(&state, &next, diag) && simulation_wait(&next, diag);
     checkpoint_close(&state);

@@ -1,6 +1,8 @@
 /* draft.c: uses only rename and link, which are atomic on network file systems too. */
 #include "sim/sweep/draft.h"
 
+#include "io/durable.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
@@ -19,14 +21,8 @@ bool draft_open(Draft *out, const char *folder, Diag *diag) {
     return (out->stream = fopen(out->path, "wxe")) || fail_to_write(folder, diag);
 }
 
-static bool is_written(Draft *draft) {
-    return fflush(draft->stream) == 0 && !ferror(draft->stream);
-}
-
 /* Another machine sees the text only once it has left this one's cache. */
-static bool is_stored(Draft *draft) {
-    return is_written(draft) && (fdatasync(fileno(draft->stream)) == 0 || errno == EINVAL);
-}
+static bool is_stored(Draft *draft) { return (errno = durable_stream(draft->stream)) == 0; }
 
 bool draft_replace(Draft *draft, const char *path, Diag *diag) {
     if (!is_stored(draft) || rename(draft->path, path) != 0) return fail_to_write(path, diag);

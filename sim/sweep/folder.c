@@ -3,6 +3,7 @@
 #include "sim/sweep/folder.h"
 
 #include "io/path.h"
+#include "sim/outset.h"
 #include "sim/sameness.h"
 #include "sim/sweep/draft.h"
 #include "sim/sweep/ledger.h"
@@ -110,6 +111,8 @@ void folder_close(Folder *folder) {
 
 /* Starting afresh */
 
+static bool starts_afresh(const FolderClaim *claim) { return !claim->is_task && !claim->resume; }
+
 static bool remove_file(const char *path, Diag *diag) {
     return unlink(path) == 0 || errno == ENOENT ||
            diag_fail(diag, "%s: cannot remove it: %s", path, strerror(errno));
@@ -133,11 +136,24 @@ static size_t count_earlier_members(const Folder *folder) {
     return count <= SWEEP_MOST_MEMBERS ? count : 0;
 }
 
+static size_t count_replaced_members(const Folder *folder, const FolderClaim *claim) {
+    size_t earlier = claim->force && starts_afresh(claim) ? count_earlier_members(folder) : 0;
+    return earlier > claim->end ? earlier : claim->end;
+}
+
+static bool check_spared(const Folder *folder, const FolderClaim *claim, Diag *diag) {
+    bool ok = file_set_check_spared(claim->inputs, folder->summary, diag) &&
+              file_set_check_spared(claim->inputs, folder->ledger, diag);
+    size_t end = exists(folder->path) ? count_replaced_members(folder, claim) : 0;
+    for (size_t member = claim->first; ok && member < end; member++)
+        ok = outset_check_spared(claim->inputs, folder_member(folder, member).text, diag);
+    return ok;
+}
+
 /* All at once, or a sweep that is stopped would leave old members among the new. What tells of a
    file goes before the file does. */
 static bool empty(const Folder *folder, const FolderClaim *claim, Diag *diag) {
-    size_t earlier = count_earlier_members(folder);
-    size_t end = !claim->force ? 0 : earlier > claim->end ? earlier : claim->end;
+    size_t end = claim->force ? count_replaced_members(folder, claim) : 0;
     return remove_file(folder->summary, diag) && ledger_erase(folder->ledger, diag) &&
            remove_members(folder, 0, end, diag) && remove_file(folder->charter, diag);
 }
@@ -179,10 +195,11 @@ static bool check_charter(const Folder *folder, const FolderClaim *claim, Diag *
 }
 
 bool folder_claim(Folder *folder, const FolderClaim *claim, Diag *diag) {
-    bool starts_afresh = !claim->is_task && !claim->resume;
-    return check_files(folder, claim, diag) && make_folder(folder->path, diag) &&
-           make_folder(folder->ledger, diag) && take_lock(folder, claim, diag) &&
-           (!starts_afresh || (check_files(folder, claim, diag) && empty(folder, claim, diag))) &&
+    return check_spared(folder, claim, diag) && check_files(folder, claim, diag) &&
+           make_folder(folder->path, diag) && make_folder(folder->ledger, diag) &&
+           take_lock(folder, claim, diag) &&
+           (!starts_afresh(claim) ||
+            (check_files(folder, claim, diag) && empty(folder, claim, diag))) &&
            (exists(folder->charter) || offer_charter(folder, claim, diag)) &&
            check_charter(folder, claim, diag);
 }

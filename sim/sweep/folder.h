@@ -1,7 +1,7 @@
 /* folder.h: a sweep's folder: its names, and what may be written in it. */
 #pragma once
 
-#include "io/ini.h"
+#include "io/file_set.h"
 #include "sim/sweep/members.h"
 
 #include <limits.h>
@@ -26,13 +26,15 @@ typedef struct {
     size_t first, end;
     bool is_task; /* other processes may be running the other members */
     bool force, resume;
+    const FileSet *inputs; /* which it must spare */
 } FolderClaim;
 
 /* Touches nothing. The names live in the pool. */
 bool folder_name(Folder *out, const char *path, Pool *pool);
 MemberPath folder_member(const Folder *folder, size_t member);
 
-/* Refuses a folder that holds other results, or whose members another process is running. Else
-   makes it if need be, empties it for --force, and keeps others out until folder_close. */
+/* Refuses a folder in which it would replace an input, that holds other results, or whose members
+   another process is running. Else makes it if need be, empties it for --force, and keeps others
+   out until folder_close. */
 bool folder_claim(Folder *folder, const FolderClaim *claim, Diag *diag);
 void folder_close(Folder *folder);

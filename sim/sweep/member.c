@@ -3,10 +3,9 @@
 
 #include "sim/format.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 #include <math.h>
-#include <unistd.h>
+#include <string.h>
 
 static void pass_on(void *data, WaftLevel level, const char *message) {
     Member *member = data;
@@ -45,6 +44,38 @@ bool member_can_resume(Member *member) {
     return member->status == WAFT_OK;
 }
 
+static bool verify_inputs(const Member *member, const char *text, KnownInputs *known) {
+    const Model *model = &member->waft->model;
+    Diag *diag = &member->waft->diag;
+    if (known->text && known->stamp == model->inputs.stamp && strcmp(known->text, text) == 0)
+        return true;
+    Fingerprints fingerprints = {0};
+    bool ok = fingerprints_parse(&fingerprints, text, NULL, member->output.text, diag) &&
+              fingerprints_verify(&fingerprints, model, member->output.text, diag);
+    fingerprints_free(&fingerprints);
+    free(known->text);
+    *known = (KnownInputs){ok ? strdup(text) : NULL, model->inputs.stamp};
+    return ok;
+}
+
+bool member_has_same_inputs(Member *member, KnownInputs *known) {
+    Stored *stored = NULL;
+    if (!stored_open(&stored, member->output.text, &(Diag){0})) return true;
+    const char *text = stored_text(stored, NULL, OUTPUT_INPUTS);
+    bool ok = !text || verify_inputs(member, text, known) ||
+              diag_append(&member->waft->diag, "; put the file back, or replace the whole sweep "
+                                               "with --force, and neither --resume nor --task");
+    stored_close(stored);
+    return ok;
+}
+
+/* Else the sweep's members would have different inputs. */
+static bool check_unchanged(const Member *member) {
+    const char *changed = file_set_find_changed(&member->study->files, &member->waft->model.inputs);
+    return !changed ||
+           diag_fail(&member->waft->diag, "%s: it has changed since the sweep began", changed);
+}
+
 bool member_start(Member *member, Station *station, int threads) {
     Waft *waft = member->waft;
     const Options *common = &member->study->options;
@@ -54,25 +85,16 @@ bool member_start(Member *member, Station *station, int threads) {
                             .watchdog = common->watchdog,
                             .threads = threads};
     member->status = WAFT_FAILED;
-    if (!station_prepare(station, &waft->model, &device, true, &waft->diag)) return false;
+    if (!check_unchanged(member) ||
+        !station_prepare(station, &waft->model, &device, true, &waft->diag))
+        return false;
     waft->backend = station->backend;
     waft->shelf = &station->shelf;
     member->status = waft_start(waft);
     return waft->phase == PHASE_RUNNING;
 }
 
-/* The ledger must not outlast a crash of the machine that the output does not. */
-static void store(const char *path) {
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0) return;
-    fdatasync(file);
-    close(file);
-}
-
-void member_finish(Member *member) {
-    member->status = waft_run(member->waft);
-    if (member->status == WAFT_OK) store(member->output.text);
-}
+void member_finish(Member *member) { member->status = waft_run(member->waft); }
 
 const Diag *member_why(const Member *member) {
     static const Diag NO_HANDLE = {DIAG_FAILED, "out of memory"};

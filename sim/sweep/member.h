@@ -21,6 +21,16 @@ void member_free(Member *member);
 /* Whether --resume would take its output as it is, or go on with it. Changes nothing. */
 bool member_can_resume(Member *member);
 
+/* The fingerprints that a member was last found to match, and the stamp of its files. Members
+   mostly have the same, which then need not be read again. The owner frees `text`. */
+typedef struct {
+    char *text;
+    uint64_t stamp;
+} KnownInputs;
+
+/* Whether its input files are as its output has them, if it has one. Takes no lock. */
+bool member_has_same_inputs(Member *member, KnownInputs *known);
+
 /* Makes its first state on the station, which it uses until it is freed. True if it is running; one
    that is complete already is not. */
 bool member_start(Member *member, Station *station, int threads);

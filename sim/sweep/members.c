@@ -80,7 +80,9 @@ static bool take_in(Members *members, const Variation *variation, Place place,
     for (size_t i = 0; i < variation->keys.count; i++) {
         const char *key = variation->keys.at[i];
         VariedKey column = {key, find_meaning(&members->pool, key), members->variations.count - 1,
-                            i};
+                            i, false};
+        const Key *row = scenario_find_key(key);
+        column.names_file = row && strcmp(row->pattern, "file") == 0;
         if (!column.meaning || !check_column(members, column, place, options)) return false;
         if (!LIST_PUSH(members->columns, column)) return diag_no_memory(diag);
     }

@@ -13,6 +13,7 @@ typedef struct {
     const char *key;         /* as the user wrote it */
     const char *meaning;     /* with its built-in words in lower case */
     size_t variation, place; /* among the variations, and among that one's keys */
+    bool names_file;
 } VariedKey;
 
 typedef struct {

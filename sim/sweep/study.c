@@ -32,6 +32,27 @@ static bool read_variations(Study *study, const SweepWish *wish) {
     return ok;
 }
 
+static bool list_varied_files(Study *study, const VariedKey *column, Diag *diag) {
+    const Variation *variation = &study->members.variations.at[column->variation];
+    bool ok = study->varies_files = true;
+    for (size_t i = column->place; ok && i < variation->values.count; i += variation->keys.count)
+        ok = file_set_add(&study->files, study->scenario.path, variation->values.at[i].text, diag);
+    return ok;
+}
+
+static bool list_files(Study *study, const SweepWish *wish, Diag *diag) {
+    const Members *members = &study->members;
+    bool ok = file_set_add(&study->files, "", wish->scenario, diag) &&
+              file_set_add_inputs(&study->files, wish->scenario, &study->scenario, diag);
+    for (int i = 0; ok && i < wish->variation_count; i++)
+        ok = !wish->variations[i].is_table ||
+             file_set_add(&study->files, "", wish->variations[i].text, diag);
+    for (size_t i = 0; ok && i < members->columns.count; i++)
+        if (members->columns.at[i].names_file)
+            ok = list_varied_files(study, &members->columns.at[i], diag);
+    return ok;
+}
+
 bool study_open(Study *out, const Options *given, const SweepWish *wish, Diag *diag) {
     *out = (Study){given, .members = members_start(diag), .mutex = PTHREAD_MUTEX_INITIALIZER};
     if (!options_copy(&out->options, given, diag) || !options_apply_settings(&out->options, diag))
@@ -41,7 +62,8 @@ bool study_open(Study *out, const Options *given, const SweepWish *wish, Diag *d
     out->options.on_progress = NULL;
     out->options.on_reply = NULL;
     return folder_name(&out->folder, given->output ? given->output : ".", &out->members.pool) &&
-           read_scenario(out, wish->scenario, diag) && read_variations(out, wish);
+           read_scenario(out, wish->scenario, diag) && read_variations(out, wish) &&
+           list_files(out, wish, diag);
 }
 
 void study_close(Study *study) {
@@ -49,6 +71,7 @@ void study_close(Study *study) {
     free(study->warnings.at);
     folder_close(&study->folder);
     members_free(&study->members);
+    file_set_free(&study->files);
     ini_free(&study->scenario);
     options_free(&study->options);
 }

@@ -13,6 +13,8 @@ typedef struct {
     Ini scenario;         /* with --set and --steps */
     HashSum scenario_hash;
     Members members;
+    FileSet files; /* all that the sweep reads, as they were at its start */
+    bool varies_files;
     Folder folder;
 
     pthread_mutex_t mutex; /* guards the callbacks, and what follows */

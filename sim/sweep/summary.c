@@ -1,6 +1,7 @@
 /* summary.c: prints the table, by RFC 4180. */
 #include "sim/sweep/summary.h"
 
+#include "io/durable.h"
 #include "io/numeral.h"
 #include "io/word.h"
 #include "sim/sweep/draft.h"
@@ -25,7 +26,7 @@ static bool looks_like_formula(Span text) {
 /* A spreadsheet takes a cell that starts with ' for text. With the second, so does a scenario: the
    cell can be given to --set as it is. */
 static void print_cell(FILE *out, Span text) {
-    bool quoted = holds_any(text, ",;\t\""), guarded = looks_like_formula(text);
+    bool quoted = holds_any(text, ",;#\t\""), guarded = looks_like_formula(text);
     fprintf(out, "%s%s", quoted ? "\"" : "", guarded ? "'" : "");
     for (const char *at = text.begin; at < text.end; at++) {
         if (*at == '"') fputc('"', out);
@@ -134,5 +135,8 @@ bool summary_settle(const Folder *folder, const Members *members, Ledger *ledger
     bool is_behind = false, ok = ledger_refresh(ledger, &is_behind, diag);
     do ok = ok && publish(folder, members, ledger, &is_behind, diag);
     while (ok && is_behind);
-    return ok && ledger_write_index(ledger, diag);
+    if (!ok || !ledger_write_index(ledger, diag)) return false;
+    int error = durable_name(folder->summary);
+    if (!error) error = durable_name(folder->charter);
+    return !error || diag_fail(diag, "%s: cannot write it: %s", folder->summary, strerror(error));
 }

@@ -17,7 +17,8 @@ typedef struct {
     Diag *diag;
     Study study;
     size_t first, end; /* the members that the command is for: all, or its task */
-    Station scout;     /* shows that the device works, and keeps a GPU's context alive */
+    bool has_inputs;
+    Station scout; /* shows that the device works, and keeps a GPU's context alive */
     Ledger ledger;
     Errands errands; /* this rank's */
 } Sweep;
@@ -112,6 +113,7 @@ static bool check_all(Sweep *sweep, const Waft *pattern) {
                            "out to the %d ranks",
                            ranks_count(sweep->wish->ranks));
     if (!sweep_open(sweep, pattern, &sample)) return false;
+    sweep->has_inputs = sample.waft->model.world.inputs.count;
     bool ok = choose_device(sweep, &sample);
     member_free(&sample);
     return ok;
@@ -161,6 +163,40 @@ static bool check_complete(Sweep *sweep) {
     return ok;
 }
 
+/* A member that is complete, or will go on from a checkpoint. */
+static bool keeps_results(const Sweep *sweep, size_t member) {
+    char checkpoint[PATH_MAX + sizeof ".ckpt"];
+    snprintf(checkpoint, sizeof checkpoint, "%s.ckpt",
+             folder_member(&sweep->study.folder, member).text);
+    return recorded_status(sweep, member) == MEMBER_COMPLETE || access(checkpoint, F_OK) == 0;
+}
+
+static bool check_inputs_of(Sweep *sweep, size_t index, KnownInputs *known) {
+    Member member;
+    bool ok =
+        member_load(&member, &sweep->study, index, true) && member_has_same_inputs(&member, known);
+    if (!ok) *sweep->diag = *member_why(&member);
+    member_free(&member);
+    return ok;
+}
+
+/* A task also looks at one other member, where they read the same files. */
+static bool check_inputs(Sweep *sweep) {
+    const Study *study = &sweep->study;
+    KnownInputs known = {0};
+    bool ok = true;
+    for (size_t i = sweep->first; ok && study->options.resume && i < sweep->end; i++)
+        ok = !keeps_results(sweep, i) || check_inputs_of(sweep, i, &known);
+    size_t other = 0,
+           count = sweep->wish->has_task && !study->varies_files ? study->members.count : 0;
+    while (other < count &&
+           (other == sweep->first || recorded_status(sweep, other) != MEMBER_COMPLETE))
+        other++;
+    ok = ok && (other == count || check_inputs_of(sweep, other, &known));
+    free(known.text);
+    return ok;
+}
+
 /* What is to run again is pending first, so that a kill leaves no row that is untrue. */
 static bool mark_pending(Sweep *sweep) {
     Study *study = &sweep->study;
@@ -180,11 +216,12 @@ static bool mark_pending(Sweep *sweep) {
 /* On one rank. */
 static bool make_ready(Sweep *sweep) {
     Study *study = &sweep->study;
-    FolderClaim claim = {&study->members,      &study->scenario,      sweep->first,
-                         sweep->end,           sweep->wish->has_task, study->options.force,
-                         study->options.resume};
+    FolderClaim claim = {
+        &study->members,       &study->scenario,     sweep->first,          sweep->end,
+        sweep->wish->has_task, study->options.force, study->options.resume, &study->files};
     return folder_claim(&study->folder, &claim, sweep->diag) && open_ledger(sweep) &&
-           check_complete(sweep) && mark_pending(sweep);
+           (!sweep->has_inputs || check_inputs(sweep)) && check_complete(sweep) &&
+           mark_pending(sweep);
 }
 
 /* Running */

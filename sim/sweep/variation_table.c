@@ -32,7 +32,9 @@ static bool take_heading(Variation *out, Csv *csv, int column, Pool *pool) {
                            "column %d has no heading; give it a key, or remove it", column + 1);
     if (is_remark(csv, column))
         return LIST_PUSH(out->remarks, heading) || diag_no_memory(pool->diag);
-    if (may_take_list(heading)) csv_expect_lists(csv, column);
+    const Key *key = scenario_find_key(heading);
+    if (key && key->is_text) csv_expect(csv, column, CSV_TEXT);
+    else if (may_take_list(heading)) csv_expect(csv, column, CSV_LISTS);
     return variation_add_key(out, heading, pool);
 }
 
@@ -51,7 +53,7 @@ bool variation_read_table(Variation *out, const char *path, Pool *pool) {
     if (!csv_read_under(&csv, path, headings, pool->diag)) return false;
     out->table = path;
     out->heading_line = csv_heading_place(csv).line;
-    bool ok = true;
+    bool ok = !is_remark(csv, 0) || csv_ignore_first_column(csv, pool->diag);
     for (int column = 0; ok && column < csv_column_count(csv); column++)
         ok = take_heading(out, csv, column, pool);
     for (size_t row = 0; ok && row < csv_row_count(csv); row++)

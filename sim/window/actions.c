@@ -184,7 +184,8 @@ static void save_picture(Viewer *viewer, int which) {
     snprintf(wanted, sizeof wanted, "%.*s-%s%" PRId64 ".png", (int)LESSER(span_length(stem), 200),
              stem.begin, viewer->is_live ? "step" : "frame",
              viewer->is_live ? viewer->viewing.watch->step : (int64_t)viewer->film.frame);
-    if (path_find_unused(path, wanted, &diag) && image_write(path, false, &viewer->picture, &diag))
+    if (path_find_unused(path, wanted, '-', 2, &diag) &&
+        image_write(path, false, &viewer->picture, &diag))
         notice_news(&viewer->notice, "Saved %s", path);
     else notice_error(&viewer->notice, diag.message, "The picture was not saved.");
 }

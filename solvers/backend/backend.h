@@ -85,6 +85,9 @@ struct Backend {
     int most_together;        /* blocks, in one launch; 0 if the device cannot promise any */
     _Atomic(uint64_t) *pulse; /* pinned, or NULL: a long kernel changes it to show that it lives */
     double patience;          /* seconds for which a wait goes on without a sign of life */
+    /* CUDA: 0, or the clock ticks after which a kernel that could run on must end. The driver kills
+       a long one on a GPU that drives a display. */
+    uint64_t kernel_ticks;
     /* NULL, or is offered each arena that a plan is done with. With true, it takes that over. */
     bool (*keep)(void *keeper, const char *arena);
     void *keeper;

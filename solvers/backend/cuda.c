@@ -11,6 +11,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+/* Some 50 ms, and under half a second at an idle GPU's clock. Drivers allow two seconds or more. */
+enum { TICKS_BESIDE_A_DISPLAY = 80000000 };
+
 /* The watchdog: the driver's own wait has no deadline. A short wait spins, and a long one
    sleeps. */
 static bool finish(Cuda *cuda) {
@@ -298,7 +301,7 @@ static bool check_choice(const CudaDriver *driver, int number, Diag *diag) {
 
 static bool start(Cuda *cuda, int number, int major, Diag *diag) {
     const CudaDriver *driver = &cuda->driver;
-    int cooperates = 0;
+    int cooperates = 0, kills_long_kernels = 0;
     CUcontext context = NULL;
     CUresult result = driver->device_get(&cuda->device, number);
     if (!result)
@@ -312,11 +315,15 @@ static bool start(Cuda *cuda, int number, int major, Diag *diag) {
         result = driver->device_get_attribute(&cooperates, CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH,
                                               cuda->device);
     if (!result)
+        result = driver->device_get_attribute(
+            &kills_long_kernels, CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT, cuda->device);
+    if (!result)
         result = driver->device_get_bus_id(cuda->backend.bus_id, sizeof cuda->backend.bus_id,
                                            cuda->device);
     if (!result) result = driver->context_retain(&context, cuda->device);
     if (!cuda_driver_check(driver, result, "open the GPU", diag)) return false;
     cuda->context = context;
+    cuda->backend.kernel_ticks = kills_long_kernels ? TICKS_BESIDE_A_DISPLAY : 0;
     /* Before Volta there are no atomics that acquire and release. */
     cuda->backend.most_together = cooperates && major >= 7 ? cuda->backend.processors : 0;
     if (cuda_enter(cuda)) {

@@ -15,7 +15,7 @@ enum {
 
 _Static_assert(JOURNAL_MAX_LAUNCHES == 1 << FAULT_SERIAL_BITS, "a fault names its launch");
 
-const Check CHECK_YIELDED = {"commands are waiting", .early = true};
+const Check CHECK_YIELDED = {"the persistent kernel has given way", .early = true};
 
 bool journal_plan(Journal *out, Plan *plan) {
     size_t words = OUTCRY_WORDS;

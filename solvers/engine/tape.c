@@ -65,7 +65,8 @@ bool tape_play(Tape *tape, Diag *diag) {
                      tape->bell,
                      tape->quiet,
                      (u64 *)backend->pulse,
-                     (u64)(2e9 * backend->patience)};
+                     (u64)(2e9 * backend->patience),
+                     backend->kernel_ticks};
     int64_t blocks =
         tape->most_items <= ITEMS_FOR_A_LONE_BLOCK ? 1 : tape->most_items / ITEMS_FOR_A_BLOCK;
     Launch launch = {blocks < backend->most_together ? blocks : backend->most_together,
@@ -75,7 +76,7 @@ bool tape_play(Tape *tape, Diag *diag) {
                                      (tape->used + HEAD_WORDS) * sizeof(u64), diag);
     if (ok) backend->table->launch(backend, tape->kernel, &launch);
     tape->used = FIRST_CUE;
-    tape->most_items = 0;
+    tape->most_items = tape->items = 0;
     tape->plays++;
     return ok;
 }
@@ -87,11 +88,16 @@ static void *add_cue(Tape *tape, int task, size_t words, const Occasion *occasio
         if (!tape->words) return diag_no_memory(diag), NULL;
         memset(tape->words, 0, FIRST_CUE * sizeof(u64));
     }
-    if (tape->used > TAPE_WORDS && !tape_play(tape, diag)) return NULL;
+    /* The kernel gives way only between steps, and one step may have many substeps. An item takes
+       about a tick on a small GPU. */
+    uint64_t ticks = tape->backend->kernel_ticks;
+    bool is_full = tape->used > TAPE_WORDS || (ticks && (uint64_t)tape->items > ticks);
+    if (is_full && !tape_play(tape, diag)) return NULL;
     Cue *last = last_cue(tape), *cue = (Cue *)(tape->words + tape->used);
     if (!last) tape->first_serial = occasion->serial;
     else if (task == CUE_CLEAR && last->task == CUE_CLEAR && !last->rewind) last->meets = false;
     if (occasion->items > tape->most_items) tape->most_items = occasion->items;
+    tape->items += occasion->items;
     *cue = (Cue){task, (int)words, .meets = true};
     tape->last = tape->used;
     tape->used += words;

@@ -21,7 +21,8 @@ typedef struct {
     u64 *words;        /* pinned */
     size_t used, last; /* words; and where the last cue starts */
     u64 first_serial;
-    int64_t most_items, plays;
+    int64_t items, most_items; /* of all its cues, and of the largest */
+    int64_t plays;
 } Tape;
 
 /* Numbers the tasks that are on the tape, and generates their kernel. On failure too, the caller

@@ -55,7 +55,8 @@ CUDA_KERNEL(32) waft_kernel(const Args args) {
     Desk *desk = args.desk;
     for (int i = (int)threadIdx.x; i < args.arrays; i += 32) arrays[i] = desk->arrays[i];
     __syncwarp();
-    u64 served_at = ticks();
+    const u64 started_at = ticks();
+    u64 served_at = started_at;
     u32 width = FEW, looks = 0;
     for (u64 next = args.next; next < args.end;) {
         const u64 number = next + threadIdx.x;
@@ -74,7 +75,9 @@ CUDA_KERNEL(32) waft_kernel(const Args args) {
         next += (u64)count;
         width = count >= FEW ? MANY : FEW;
         if (present != ours && (present & ~ours) >> count & 1) break;
-        const int leave = ++looks % LOOKS_FOR_A_LEAVE == 0 && atomic_peek(&desk->leave);
+        const int leave =
+            ++looks % LOOKS_FOR_A_LEAVE == 0 &&
+            (atomic_peek(&desk->leave) || (args.lifetime && ticks() - started_at > args.lifetime));
         if (__any_sync(~0U, leave || (!count && ticks() - served_at > args.patience))) break;
     }
     if (threadIdx.x == 0) word_store(&desk->ended, 1);

@@ -42,12 +42,15 @@ KERNEL_FN u64 meet(const Args *args, u32 meeting, u64 news) {
     return word - (u32)word;
 }
 
-/* The first thread shows that the kernel lives, and between steps listens for commands. */
-KERNEL_FN u64 look_to_host(const Args *args, u64 *looked_at, int between_steps) {
+/* The first thread shows that the kernel lives, and between steps listens for commands and minds
+   the time. */
+KERNEL_FN u64 look_to_host(const Args *args, u64 started_at, u64 *looked_at, int between_steps) {
     const u64 now = ticks();
     if (now - *looked_at < (between_steps ? 1 : 64) * (u64)TICKS_BETWEEN_LOOKS) return 0;
     *looked_at = now;
     if (args->pulse) word_store(args->pulse, now);
+    if (between_steps && args->lifetime && now - started_at > args->lifetime)
+        return NEWS_OF_THE_BELL;
     if (!between_steps || !args->bell) return 0;
     const Pair bell = pair_load(args->bell);
     return bell.low + bell.high != args->quiet ? NEWS_OF_THE_BELL : 0;
@@ -73,13 +76,13 @@ CUDA_KERNEL(TAPE_THREADS) waft_kernel(const Args args) {
             Occasion occasion;
         } parts;
     } current;
-    __shared__ u64 own_news, news;
+    __shared__ u64 own_news, news, started_at;
     if (came_too_late(&args)) return;
     const int first_thread = blockIdx.x == 0 && threadIdx.x == 0;
     int place = FIRST_CUE, laps = 0;
     u32 meetings = 0;
     u64 looked_at = ticks() - TICKS_BETWEEN_LOOKS;
-    if (threadIdx.x == 0) own_news = news = 0;
+    if (threadIdx.x == 0) own_news = news = 0, started_at = ticks();
     fetch_cue(current.words, args.tape + place);
     __syncthreads();
     for (Cue cue = current.parts.cue; cue.task != CUE_END; cue = current.parts.cue) {
@@ -92,7 +95,8 @@ CUDA_KERNEL(TAPE_THREADS) waft_kernel(const Args args) {
         fetch_cue(current.words, args.tape + place);
         if (threadIdx.x == 0 && cue.meets) {
             const u64 heard =
-                first_thread ? look_to_host(&args, &looked_at, rewinds || cue.ends_step) : 0;
+                first_thread ? look_to_host(&args, started_at, &looked_at, rewinds || cue.ends_step)
+                             : 0;
             news = meet(&args, meetings++, own_news + heard);
         }
         __syncthreads();

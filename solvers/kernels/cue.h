@@ -36,4 +36,5 @@ typedef struct {
     u64 quiet;
     u64 *pulse;
     u64 patience; /* in ticks */
+    u64 lifetime; /* in ticks, after which it gives way between two steps; or 0 */
 } TapeArgs;

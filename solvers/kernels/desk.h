@@ -27,6 +27,7 @@ typedef struct {
     Desk *desk;
     u64 next, end; /* the numbers of the orders to serve */
     u64 patience;  /* in ticks: how long to wait for one */
+    u64 lifetime;  /* in ticks, after which it ends even if orders keep coming; or 0 */
     const void *solid;
     int arrays;
 } DeskArgs;

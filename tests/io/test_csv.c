@@ -78,6 +78,30 @@ static void a_bad_row_is_never_skipped(void **state) {
     assert_refused("\n\n", "holds no table");
 }
 
+static void a_name_that_starts_with_a_hash_is_no_comment(void **state) {
+    const char *texts[] = {"name,flow\n#1,1\n#2,2\n",
+                           "# by hand\nname,flow\n#1,1\n#see the map, page 2\nA3,2\n# the end\n",
+                           "Survey, spring\n\nname;flow\n#1;1\n#2;2,0\n",
+                           "name flow\n#a 1\n#a long note here\n#b 2\n",
+                           "name,flow,note\n#1,1\n#trap 2,2,wet\n",
+                           "name,flow\nA1,1\n# A2,9\n//A3,9\n#A4\n\"# 5\",2\n",
+                           "t,flow\n0,1\n#5,9\n10,2\n",
+                           "#t,flow\n0,1\n10,2\n"};
+    for (size_t i = 0; i < COUNT_OF(texts); i++) assert_flow(texts[i], 1, 2);
+    assert_refused("name,flow\n#1,n/a\nA2,2\n", "a.csv:2: 'n/a'");
+    assert_refused("name,flow\n#1,\nA2,2\n", "a.csv:2: the cell in column 'flow' is empty");
+}
+
+static void a_hash_among_numbers_that_nothing_reads_is_ambiguous(void **state) {
+    Csv *csv = NULL;
+    Diag diag;
+    scratch_write("a.csv", "trap,x\n1,0.5\n#2,1.5\n");
+    assert_ok(csv_read(&csv, "a.csv", KEY, &diag), diag);
+    assert_false(csv_ignore_first_column(csv, &diag));
+    assert_contains(diag.message, "a.csv:3: this line is ambiguous");
+    csv_free(csv);
+}
+
 static void columns_are_found_by_the_closest_spelling(void **state) {
     assert_flow("FLOW,flow (g),flow\n0,0,1\n0,0,2\n", 1, 2);
     assert_flow("flow (g),FLOW\n0,1\n0,2\n", 1, 2);
@@ -124,6 +148,8 @@ int main(void) {
         scratch_test(every_way_of_saving_reads_the_same),
         scratch_test(a_doubtful_mark_is_settled_by_the_table_or_refused),
         scratch_test(a_bad_row_is_never_skipped),
+        scratch_test(a_name_that_starts_with_a_hash_is_no_comment),
+        scratch_test(a_hash_among_numbers_that_nothing_reads_is_ambiguous),
         scratch_test(columns_are_found_by_the_closest_spelling),
         scratch_test(printed_numbers_come_back_as_strtod_reads_them),
         scratch_test(any_jumble_is_read_or_refused),

@@ -79,8 +79,8 @@ static void attributes_can_be_rewritten_after_the_data(void **state) {
         dataset_set_text(dataset, DATASET_GLOBAL, "reason", "");
         dataset_set_text(dataset, DATASET_GLOBAL, "note", "é");
         flush_dataset(dataset);
-        dataset_unset(dataset, "digest");
-        dataset_unset(dataset, "never");
+        dataset_unset(dataset, DATASET_GLOBAL, "digest");
+        dataset_unset(dataset, DATASET_GLOBAL, "never");
         dataset_set_text(dataset, DATASET_GLOBAL, "reason", "café \"\n");
         dataset_set_text(dataset, DATASET_GLOBAL, "note", "");
         dataset_set_text(dataset, DATASET_GLOBAL, "latin", "caf\xe9");

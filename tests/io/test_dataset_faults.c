@@ -144,10 +144,10 @@ static void try_each_write(Trial trial, Fault kind) {
     assert_true(nth > 10);
 }
 
-/* A node of HDF5's index holds 64 chunks, and splits when it has no room for the next. */
+/* A node of the index holds 64 chunks. */
 static void a_kill_at_any_write_leaves_whole_frames(void **state) {
     try_each_write((Trial){"a.nc", 0, 3, 64, 63, 65}, KILL);
-    try_each_write((Trial){"a.h5", 1, 3, 121, 120, 122}, KILL_WITHIN);
+    try_each_write((Trial){"a.h5", 1, 3, 128, 127, 129}, KILL_WITHIN);
     try_each_write((Trial){"a.nc", 0, 7000, 3, 2, 4}, KILL_WITHIN);
     try_each_write((Trial){"a.zarr", 1, 3, 3, 2, 4}, KILL);
 }

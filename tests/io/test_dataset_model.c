@@ -110,7 +110,7 @@ static void change_note(Model *model) {
     memset(model->note, 'a' + below(model, 26), length);
     model->note[length] = 0;
     if (length) dataset_set_text(model->dataset, DATASET_GLOBAL, "note", model->note);
-    else dataset_unset(model->dataset, "note");
+    else dataset_unset(model->dataset, DATASET_GLOBAL, "note");
 }
 
 static void take_step(Model *model) {

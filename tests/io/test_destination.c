@@ -45,7 +45,7 @@ static void a_link_is_followed_and_a_reader_keeps_the_old_file(void **state) {
     Destination destination;
     Diag diag;
     assert_ok(destination_open(&destination, "link.nc", false, DATASET_REPLACE, &diag), diag);
-    assert_ok(destination_publish(&destination, &diag), diag);
+    assert_ok(destination_publish(&destination, NULL, &diag), diag);
     destination_close(&destination);
     assert_int_equal(size_of("target.nc"), 0);
     assert_int_equal(fgetc(reader), 'o');
@@ -57,7 +57,7 @@ static void what_came_since_the_opening_is_kept(void **state) {
     Diag diag;
     assert_ok(destination_open(&destination, "a.nc", false, DATASET_NEW, &diag), diag);
     scratch_write("a.nc", "kept");
-    assert_false(destination_publish(&destination, &diag));
+    assert_false(destination_publish(&destination, NULL, &diag));
     destination_close(&destination);
     assert_int_equal(size_of("a.nc"), 4);
 }
@@ -69,10 +69,10 @@ static void only_a_zarr_store_is_replaced_by_one(void **state) {
     assert_int_equal(mkdir("a.zarr", 0777), 0);
     scratch_write("a.zarr/thesis", "kept");
     assert_refused("a.zarr", DATASET_REPLACE, "no Zarr store");
-    assert_false(destination_publish(&destination, &diag));
+    assert_false(destination_publish(&destination, NULL, &diag));
     assert_int_equal(size_of("a.zarr/thesis"), 4);
     scratch_write("a.zarr/.zgroup", "{}");
-    assert_ok(destination_publish(&destination, &diag), diag);
+    assert_ok(destination_publish(&destination, NULL, &diag), diag);
     destination_close(&destination);
     assert_int_equal(rmdir("a.zarr"), 0);
 }

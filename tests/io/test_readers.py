@@ -36,7 +36,7 @@ def assert_whole(data, times):
     return len(times)
 
 
-def read_with_xarray(path, is_growing=False):
+def read_with_xarray(path):
     is_zarr = path.suffix == ".zarr"
     pytest.importorskip("zarr" if is_zarr else "netCDF4")
     with xarray.open_dataset(path, engine="zarr" if is_zarr else "netcdf4") as data:
@@ -47,9 +47,6 @@ def read_with_xarray(path, is_growing=False):
         assert data.attrs["scenario"] == "# été\n[grid]\n"
         assert (data.attrs["seed"], data.attrs["parameter_k"]) == (2**63 - 1, 0.1)
         seconds = (data.time.values - np.datetime64("2020-01-01")) / np.timedelta64(1, "s")
-        if is_growing and not is_zarr:
-            # netCDF reads the lengths one by one, and gives no time to frames that came between.
-            seconds = seconds[: np.isfinite(seconds).sum()]
         return assert_whole(data, seconds), data.attrs["status"]
 
 
@@ -89,12 +86,11 @@ def test_a_finished_dataset(tmp_path, name, compression):
 
 
 @each_format
-@pytest.mark.filterwarnings("ignore:invalid value encountered in cast")
 def test_a_dataset_that_grows(tmp_path, name):
     path = tmp_path / name
     with recording(path, 0):
         for _ in range(KILLS):
-            assert 0 < read_with_xarray(path, is_growing=True)[0] <= read_plainly(path)
+            assert 0 < read_with_xarray(path)[0] <= read_plainly(path)
 
 
 @each_format

@@ -71,10 +71,16 @@ static void a_resumed_run_has_the_weights_of_its_checkpoint(void **state) {
     weights_file_put_layer("gain.h5", 0, 3, 2, FLOATS(0, 0, 0, 0, 0, 0), FLOATS(0, 0, 0));
     waft = load();
     assert_int_equal(waft_run(waft), WAFT_BAD_INPUT);
-    assert_contains(waft_error(waft), "network 'gain' has layers of other shapes");
+    assert_contains(waft_error(waft), "gain.h5: it has changed");
     waft_destroy(waft);
 
     save(7);
+    waft = load();
+    assert_int_equal(waft_run(waft), WAFT_BAD_INPUT);
+    assert_contains(waft_error(waft), "gain.h5: it has changed");
+    waft_destroy(waft);
+
+    save(2);
     expect_at_the_end(load(), 2 + 3 * 10);
 }
 

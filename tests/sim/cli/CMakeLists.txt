@@ -4,10 +4,16 @@ set_property(TARGET test_sim_cli_embedder PROPERTY INCLUDE_DIRECTORIES "")
 target_compile_options(test_sim_cli_embedder PRIVATE -pedantic-errors)
 target_link_libraries(test_sim_cli_embedder PRIVATE libwaft)
 
-foreach(name commands format gpu new output pipes replay restart steering strangers sweep
-             sweep_jobs)
+add_library(test_sim_cli_late_errors MODULE late_errors.c)
+set_target_properties(test_sim_cli_late_errors PROPERTIES C_VISIBILITY_PRESET default
+                      COMPILE_OPTIONS "" LINK_OPTIONS "") # other programs load it too: no sanitizer
+
+foreach(name commands conventions fingerprints format gpu late_errors new output pipes replay restart
+             settings spared_inputs steering strangers sweep sweep_jobs)
   waft_pytest(sim/cli/${name} test_${name}.py)
   waft_test_environment(sim/cli/${name} WAFT_EMBEDDER=$<TARGET_FILE:test_sim_cli_embedder>)
 endforeach()
+waft_test_environment(sim/cli/late_errors
+                      WAFT_LATE_ERRORS=$<TARGET_FILE:test_sim_cli_late_errors>)
 waft_needs_gpu(sim/cli/gpu)
-set_property(TEST sim/cli/restart sim/cli/sweep_jobs PROPERTY LABELS slow)
+set_property(TEST sim/cli/conventions sim/cli/restart sim/cli/sweep_jobs PROPERTY LABELS slow)

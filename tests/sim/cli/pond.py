@@ -92,6 +92,7 @@ def last_ducks(*columns):
 
 
 def piped(lines, *words):
+    """Unlike a file's, these lines may be refused with no harm to the run."""
     with filled_pipe(lines) as pipe:
         return pond("--control", "-", *words, stdin=pipe)
 

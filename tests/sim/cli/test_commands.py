@@ -93,9 +93,10 @@ def test_an_output_is_replaced_only_by_force_and_a_sound_scenario():
         ("run meadow.ini --set agents.sheep.position.x=7", "not on the grid"),
         ("check meadow.ini --set field.dew.decai=1", "did you mean 'decay'?"),
         ("bench meadow.ini --steps 1", "warmed up"),
-        ("bench meadow.ini --csv meadow.ini", "--force"),
+        ("bench meadow.ini --csv /dev/null", "--force"),
+        ("bench meadow.ini --csv meadow.ini --force", "is the input meadow.ini"),
         ("bench meadow.ini --csv nowhere/t.csv", "nowhere/t.csv"),
-        ("bench meadow.ini --csv . --force", "directory"),
+        ("bench meadow.ini --csv /proc --force", "directory"),
         ("bench meadow.ini --csv t.csv --steps 0", "warmed up"),
     ],
 )

@@ -4,6 +4,13 @@ waft 0.1.0 wrote those in format1/outputs.tar.xz, for NAME = ditch.nc and ditch.
 
     waft run ditch.ini --control commands -o NAME
 
+and those in format1/with_inputs.tar.xz, with a file `stop` that holds "at 100 stop", by
+
+    waft run weir.ini --control stop -o NAME
+    waft sweep weir.ini --seeds 2 --steps 3 --set output.checkpoint_every=3 -o weirs
+
+for NAME = weir.nc and, built with HDF5 2.2, weir-hdf5-2.nc, whose headers have checksums.
+
 Never make them again: a new format gets a folder of its own. Their chunks are mostly empty, hence
 the archive.
 """
@@ -15,13 +22,11 @@ from pathlib import Path
 
 import pytest
 from pasture import read
-from program import waft
+from program import results, sets, waft
 
 np = pytest.importorskip("numpy")
-pytestmark = [
-    pytest.mark.filterwarnings("ignore:.*fails while guessing"),
-    pytest.mark.parametrize("name", ["ditch.nc", "ditch.zarr"]),
-]
+pytestmark = pytest.mark.filterwarnings("ignore:.*fails while guessing")
+each_ditch = pytest.mark.parametrize("name", ["ditch.nc", "ditch.zarr"])
 
 FOLDER = Path(__file__).parent / "format1"
 DT, DECAY, AREA = 0.5, 0.25, 16
@@ -34,7 +39,8 @@ CLOSE = {"rtol": 1e-5, "atol": 1e-4}  # single precision, of amounts up to 300
 @pytest.fixture(autouse=True)
 def unpacked(meadow):
     shutil.copytree(FOLDER, ".", dirs_exist_ok=True)
-    subprocess.run(["tar", "-xf", "outputs.tar.xz"], check=True)
+    for archive in FOLDER.glob("*.tar.xz"):
+        subprocess.run(["tar", "-xf", archive], check=True)
 
 
 def ages(step):
@@ -91,11 +97,13 @@ def assert_whole(name, frames, status):
     assert applied == [line for line in given if int(line.split()[1]) <= steps]
 
 
+@each_ditch
 def test_it_opens_whole(name):
     assert_whole(name, [0, 2, 4, 5], "stopped")
     assert read(name)[1]["format_version"] == 1
 
 
+@each_ditch
 @pytest.mark.parametrize("words", [[], ["--control", "commands"]])
 def test_it_resumes(name, words):
     done = waft("run", "ditch.ini", "-o", name, "--resume", *words)
@@ -103,6 +111,55 @@ def test_it_resumes(name, words):
     assert_whole(name, [0, 2, 4, 6, 8, 10], "complete")
 
 
+@each_ditch
 def test_it_replays(name):
     waft("run", "ditch.ini", "-o", "again.nc", "--replay", name, status=3)
     assert_whole("again.nc", [0, 2, 4, 5], "stopped")
+
+
+@each_ditch
+def test_it_draws_as_a_new_output_does(name):
+    Path("new").mkdir()
+    waft("run", "ditch.ini", "-o", f"new/{name}", "--control", "commands", status=3)
+    pictures = []
+    for output, agents in ((name, "snail"), (f"new/{name}", "snail"), (name, "none")):
+        waft(
+            "render",
+            output,
+            "-o",
+            "a.png",
+            "--force",
+            "--size",
+            "400x300",
+            *sets(f"view.agents={agents}"),
+        )
+        pictures.append(Path("a.png").read_bytes())
+    assert pictures[0] == pictures[1] != pictures[2]
+
+
+def assert_gathered(name, steps):
+    """The flow is 2 t, taken at each step's start, so n steps add up to n (n - 1) times x."""
+    data, n = read(name)[0], np.arange(steps + 1)
+    np.testing.assert_array_equal(data["time"], n)
+    np.testing.assert_array_equal(data["water"], np.outer(n * (n - 1), [0.5, 1.5, 2.5]))
+    np.testing.assert_array_equal(data["eel_age"], np.repeat(n, 2))
+
+
+@pytest.mark.parametrize("name", ["weir.nc", "weir-hdf5-2.nc"])
+def test_a_checkpoint_without_fingerprints_resumes_and_gains_them(name):
+    assert_gathered(name, 100)
+    done = waft("run", "weir.ini", "-o", name, "--resume")
+    assert "does not show whether an input file has changed" in done.stderr
+    assert_gathered(name, 200)
+    assert read(name)[1]["format_version"] == 2
+    Path("flow.csv").write_text("t,flow\n0,0\n1000,3000\n")
+    for words in ([], ["--steps", 300]):
+        done = waft("run", "weir.ini", "-o", name, "--resume", *words, status=2)
+        assert done.stderr.startswith("flow.csv: it has changed")
+
+
+def test_a_sweep_resumes():
+    words = ["--seeds", 2, *sets("output.checkpoint_every=3"), "-o", "weirs", "--resume"]
+    for steps in (3, 6):
+        assert results(waft("sweep", "weir.ini", *words, "--steps", steps))["complete"] == "2"
+        assert_gathered("weirs/1.nc", steps)

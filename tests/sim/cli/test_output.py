@@ -89,7 +89,7 @@ def test_attributes():
         assert file.parameter_growth == 1 / 3
         assert file.waft_version == waft("--version").stdout.split()[1]
         assert file.format_version >= 1
-        assert file.Conventions.startswith("CF-")
+        assert file.Conventions == "NUG"  # its time has no unit or date
         assert file["grass"].units == "kg m-3"
         assert file["grass"].long_name == 'Gräser, "frisch" %s $(touch touched)'
     assert files() == ["meadow.ini", "meadow.nc"]

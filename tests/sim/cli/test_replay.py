@@ -16,7 +16,7 @@ def scenarios(meadow):
 
 
 def test_the_record_lists_what_was_applied_and_serves_as_a_file_of_commands():
-    done = steer("at 7 add water 1 x=0\nset tap 1; set ducks 9 # no\nat 2 time 40 frame")
+    done = piped("at 7 add water 1 x=0\nset tap 1; set ducks 9 # no\nat 2 time 40 frame")
     text = arrays()["commands"].tobytes().decode()
     assert record() == ["at 0 set tap 1", "at 2 frame", "at 7 add water 1 x=0"]
     assert "at 2 frame # time 40, controller 0\n" in text
@@ -51,7 +51,8 @@ def test_a_replay_gives_the_output_also_of_a_run_that_was_stopped_and_resumed(na
     graze(f"again-{name}", "--replay", name)
     for other in (name, f"again-{name}"):
         assert differing(arrays(other), arrays(f"whole-{name}")) == ["commands"]
-        assert read(other)[1] == read(f"whole-{name}")[1]
+        ignored = {"command_file": None}
+        assert read(other)[1] | ignored == read(f"whole-{name}")[1] | ignored
 
 
 def test_a_replay_can_be_stopped_and_resumed():
@@ -70,14 +71,28 @@ BY_THE_STOP = 100 + 2 * 2 + 2 * 4 + 10
 
 @pytest.mark.parametrize(
     ("second", "gain"),
-    [(FIRST, 1000), (None, 1000), ("at 3 add water 5\nadd water 1\nat 8 add water 2\n", 3)],
+    [(FIRST, 1000), (None, 1000), ("at 2 set tap 1\nadd water 1\nat 8 add water 2\n", 3)],
 )
 def test_a_resumed_run_keeps_what_was_pending_unless_it_has_another_file(second, gain):
     assert level(steer(FIRST, status=3)) == BY_THE_STOP
     done = steer(second, "--resume") if second else pond("--resume")
     assert level(done) == BY_THE_STOP + 6 * 4 + gain
-    assert ("commands:1: warning: its step is past" in done.stderr) == (gain == 3)
+    assert done.stderr == ""
     assert level(pond("-o", "none", "--replay", "pond.nc")) == level(done)
+
+
+def test_a_resumed_run_refuses_an_edit_that_it_has_passed_without():
+    steer(FIRST, status=3)
+    done = steer(FIRST.replace("tap 1", "tap 2"), "--resume", status=2)
+    assert "commands:2: cannot resume: step 2 is past" in done.stderr
+    assert read("pond.nc")[1]["status"] == "stopped"
+
+
+def test_a_complete_run_gives_no_results_for_other_commands():
+    done = steer("at 2 set tap 1")
+    assert level(steer("at 2 set tap 1 # again", "--resume")) == level(done)
+    for lines in ("at 2 set tap 2", ""):
+        assert "was made with other commands" in steer(lines, "--resume", status=2).stderr
 
 
 def test_a_comment_added_to_the_file_does_not_repeat_its_edits():

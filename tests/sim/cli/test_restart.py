@@ -113,8 +113,78 @@ def test_a_kill_at_any_moment_costs_no_bit(name, compression):
             pass
         assert results(graze(name, "--resume", *words))["digest"] == results(unbroken)["digest"]
         assert_same(name, f"whole-{name}")
+        for aside in list(Path().glob("a.[0-9]*")):  # of kills before the first checkpoint
+            assert_begins(read(aside)[0], whole)
+            remove(aside)
         left = [file for file in files() if "whole" not in file]
         assert left == [name, f"{name}.ckpt", "pasture.ini"]
+
+
+@each_format
+def test_a_run_that_left_no_checkpoint_is_moved_aside_and_starts_again(name):
+    stem, ending = name.split(".")
+    Path(f"{stem}.2.{ending}").write_text("notes")
+    for number, steps in ((1, 4), (3, 7)):
+        remove(name)
+        Path("stop").write_text(f"at {steps} stop")
+        graze(name, "--control", "stop", status=3)
+        Path(f"{name}.ckpt").unlink()
+        before = read(name)[0]
+        aside = f"{stem}.{number}.{ending}"
+        assert f"its frames are now in {aside}" in graze(name, "--resume", "-q").stderr
+        assert differing(read(aside)[0], before) == []
+    graze(f"whole-{name}")
+    assert_same(name, f"whole-{name}")
+    assert Path(f"{stem}.2.{ending}").read_text() == "notes"
+
+
+def test_an_output_behind_a_link_is_moved_aside_on_its_own_disk():
+    Path("disk").mkdir()
+    graze("disk/big.nc", *ENDLESS, "--max-wall", 1e-6, status=3)
+    Path("disk/big.nc.ckpt").unlink()
+    Path("a.nc").symlink_to("disk/big.nc")
+    graze("a.nc", "--resume")
+    assert Path("a.nc").is_symlink()
+    assert [read(f"disk/{name}.nc")[1]["status"] for name in ("big", "big.1")] == [
+        "complete",
+        "stopped",
+    ]
+
+
+def test_a_start_that_is_refused_moves_nothing():
+    graze("a.nc", *ENDLESS, "--max-wall", 1e-6, status=3)
+    Path("a.nc.ckpt").unlink()
+    before = all_bytes()
+    graze("a.nc", "--resume", "--simd", "none-such", status=2)
+    assert all_bytes() == before
+
+
+# Checkpoints by the clock
+
+
+def test_a_killed_run_goes_on_from_a_checkpoint_by_the_clock():
+    with started("a.nc", *ENDLESS, *sets("output.checkpoint_minutes=0.001")) as process:
+        wait_for("a.nc.ckpt", process)
+    steps = int(2 * read("a.nc")[0]["time"][-1]) + 10
+    assert_ends_unbroken("a.nc", steps, *sets("output.checkpoint_minutes=none"))
+
+
+def test_checkpoints_by_the_clock_change_no_bit_and_are_rare_by_default():
+    graze("often.nc", *sets("output.checkpoint_minutes=1e-9"))
+    graze("usual.nc")
+    assert differing(read("often.nc")[0], read("usual.nc")[0]) == []
+    assert files() == ["often.nc", "often.nc.ckpt", "pasture.ini", "usual.nc"]
+
+
+def test_a_paused_run_keeps_its_edits_by_the_clock():
+    words = [*ENDLESS, "--control", "-", *sets("output.checkpoint_minutes=0.001")]
+    with started("a.nc", *words, stdin=subprocess.PIPE) as process:
+        process.stdin.write("pause\nset growth 0.125\n")
+        process.stdin.flush()
+        wait_for("a.nc.ckpt", process)
+        while b"parameter/growth" not in Path("a.nc.ckpt").read_bytes():
+            assert process.poll() is None
+            time.sleep(0.01)
 
 
 # Stops
@@ -196,6 +266,18 @@ def test_a_longer_run_drops_the_last_frame_and_row_that_were_not_due(name):
     arrays = read(name)[0]
     assert arrays["time"][-1] == arrays["telemetry_time"][-1] == 2.5
     assert_ends_unbroken(name, 12, *words)
+
+
+@pytest.mark.parametrize(
+    ("first", "stop", "second", "spacing"),
+    [(3000, 2000, 9000, 3), (9000, 20, 1000, 9), (10**6, 7, 100, 8)],
+)
+def test_a_run_of_another_length_keeps_its_telemetry_even(first, stop, second, spacing):
+    Path("pasture.ini").write_text("[run]\ndt = 0.1\n[grid]\ncells = 2\n[telemetry]\nn = step\n")
+    Path("stop").write_text(f"at {stop} stop")
+    graze("a.nc", "--steps", first, "--control", "stop", status=3)
+    graze("a.nc", "--steps", second, "--resume")
+    assert list(read("a.nc")[0]["n"]) == [*range(0, second, spacing), second]
 
 
 @pytest.mark.parametrize(
@@ -358,12 +440,8 @@ def test_a_running_output_can_be_read_and_no_other_run_can_write_it(name):
         for flag in ("--force", "--resume"):
             done = graze(name, *ENDLESS, *words, flag, "--max-wall", 1, status=2)
             assert f"{name}: another run is writing it" in done.stderr
-        # Held, since netCDF reads the variables' lengths one by one.
-        process.send_signal(signal.SIGSTOP)
-        os.waitpid(process.pid, os.WUNTRACED)
         arrays, said = read(name)
         process.send_signal(signal.SIGTERM)
-        process.send_signal(signal.SIGCONT)
         steps = assert_stopped(name, finished(process), "SIGTERM")
     assert said["status"] == "running"
     assert_ends_unbroken(name, steps + 1, *words)

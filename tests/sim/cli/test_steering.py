@@ -84,7 +84,7 @@ def test_probes_go_to_stdout_and_change_nothing():
 
 
 def test_an_edit_that_overflows_changes_no_cell():
-    done = steer("set water 3e38 x=3\nadd water 3e38\nprobe water x=-3\nset water 0")
+    done = piped("set water 3e38 x=3\nadd water 3e38\nprobe water x=-3\nset water 0")
     assert "at 0 add water 3e38: water would not be finite" in done.stderr
     assert probes(done) == [0]
 
@@ -154,7 +154,7 @@ def test_a_new_plan_gives_the_run_that_had_the_value_from_the_start(keys, old, n
 )
 def test_a_parameter_that_is_refused_changes_nothing(key, command, message):
     words = sets("parameters.k=1", key)
-    done = steer(f"at 4 {command}\nat 5 probe k", *words)
+    done = piped(f"at 4 {command}\nat 5 probe k", *words)
     assert f"at 4 {command}: " in done.stderr and message in done.stderr
     assert done.stdout == "k@5 1\n" + pond("-o", "none", *words).stdout
     assert record() == ["at 5 probe k"]
@@ -198,7 +198,7 @@ def test_a_newcomer_answers_to_every_digit_of_its_id():
     steer("add duck x=0 y=10")
     newcomer = int(arrays()["duck_id"].max())
     lines = f"add duck x=0 y=10\nremove duck id={newcomer + 1}\nat 1 remove duck id={newcomer}"
-    assert f"there is no duck with id {newcomer + 1}" in steer(lines, "--force").stderr
+    assert f"there is no duck with id {newcomer + 1}" in piped(lines, "--force").stderr
     assert last_ducks("id") == [(0,), (1,), (2,)]
 
 
@@ -223,7 +223,7 @@ def test_a_kind_can_be_emptied_and_filled_again():
     ],
 )
 def test_an_edit_of_agents_that_is_refused_touches_none(key, command, message):
-    done = steer(f"at 4 {command}", *sets(key))
+    done = piped(f"at 4 {command}", *sets(key))
     assert message in done.stderr
     assert last_ducks("x", "age") == [(-3, 10), (-1, 10), (1, 10)]
     assert record() == []
@@ -351,20 +351,33 @@ BAD_LINES = [
 ]
 
 
-@pytest.mark.parametrize("source", ["commands", "-"])
-def test_a_bad_line_gets_its_message_and_the_run_goes_on(source):
+def test_a_bad_line_in_a_pipe_gets_its_message_and_the_run_goes_on():
     lines = "".join(f"{line}\r\n" for line, _ in BAD_LINES) + "\n # a note\nadd water 1 # another"
-    if source == "-":
-        with conversation() as (process, ask):
-            ask(f"{lines}\nprobe tap\ngo\n")
-            done = finished(process)
-    else:
-        done = steer(f"\n{lines}")
+    with conversation() as (process, ask):
+        ask(f"{lines}\nprobe tap\ngo\n")
+        done = finished(process)
     messages = done.stderr.splitlines()
     for number, (message, (_, wanted)) in enumerate(zip(messages, BAD_LINES, strict=True), 2):
-        assert message.startswith(f"{source}:{number}: ") and wanted in message
+        assert message.startswith(f"-:{number}: ") and wanted in message
     assert level(done) == 21
     assert "touched" not in files()
+
+
+def test_a_bad_line_in_a_file_is_refused_before_the_run():
+    for line, wanted in BAD_LINES[::4]:
+        done = steer(f"at 2 set tap 1\n{line}\r\n", status=2)
+        assert done.stderr.startswith("commands:2: ") and wanted in done.stderr
+        assert files() == ["commands", "pasture.ini", "pond.ini"]
+
+
+def test_an_edit_from_a_file_that_is_refused_ends_the_run_until_it_is_mended():
+    lines = "at 2 add water 100\nat 4 set tap 1\nat 4 set ducks 9\nat 6 add water 1000\n"
+    for words in ([], ["--resume"]):
+        done = steer(lines, *words, status=1)
+        assert "'at 4 set ducks 9' is refused: ducks sets a size" in done.stderr
+        assert read("pond.nc")[1]["status"] == "failed"
+    mended = lines.replace("set ducks 9", "add water 10")
+    assert level(steer(mended, "--resume")) == 4 * 2 + 6 * 4 + 1110
 
 
 def test_a_pipe_gets_over_what_is_no_text():

@@ -1,5 +1,6 @@
 """test_sweep.py: waft sweep, in one process."""
 
+import csv
 import os
 import re
 import signal
@@ -238,3 +239,19 @@ def test_the_documented_lines_make_one_dataset():
     grass = names["by_key"].grass.mean("run.seed")
     grown = grass.isel(time=-1) - grass.isel(time=0)
     assert grown.mean(["x", "y", "z"]).values.tolist() == [2, 6]
+
+
+@pytest.mark.parametrize(
+    "text", ["NO2 #3 site", "a ; b", "1,5", "#1", "(5)", "1 234", "C:\\", 'it\'s "x" # y']
+)
+def test_text_stays_whole_from_a_table_and_the_command_line(text):
+    h5py = pytest.importorskip("h5py")
+    with open("sets.csv", "w", newline="") as table:
+        csv.writer(table).writerows(
+            [["field.dew.long_name", "parameters.growth"], [text, "1,5"], ["plain", 2]]
+        )
+    sweep("--table", "sets.csv", *sets(f"field.grass.long_name={text}"))
+    with h5py.File("runs/0.nc") as file:
+        assert [file[name].attrs["long_name"].decode() for name in ("dew", "grass")] == [text] * 2
+        assert file.attrs["parameter_growth"] == 1.5
+    assert column("field.dew.long_name") == [text, "plain"]

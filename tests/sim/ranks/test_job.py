@@ -116,6 +116,32 @@ def test_bands_need_not_end_where_chunks_do():
     assert np.array_equal(output.ant_twice, 2 * np.arange(10000))
 
 
+@pytest.mark.parametrize("boundary", ["open", "periodic"])
+def test_fingerprints_and_checkpoints_by_the_clock_hold_on_any_number_of_ranks(boundary):
+    def write_rain(last):
+        rain = np.arange(4 * 30.0).reshape(4, 30)
+        rain[1, -1] = last
+        places = {"time": [0, 3, 6, 9.0], "y": np.linspace(0, 40, 30)}
+        xarray.Dataset({"rain": (("time", "y"), rain)}, places).to_netcdf("rain.nc")
+
+    write_rain(1)
+    keys = "map.rain.file=rain.nc", "field.silt.reaction=rain", "output.checkpoint_minutes=1e-9"
+    words = [*RUN, *sets(*keys, f"grid.boundary.y={boundary}", "field.silt.boundary.x=open")]
+    Path("pond.ini").write_text(POND.replace("boundary = open\n", ""))
+    job(3, *words, "--steps", 5)
+    write_rain(2)
+    for steps in (5, 8):
+        assert (
+            "rain.nc: it has changed"
+            in job(2, *words, "--steps", steps, "--resume", status=2).stderr
+        )
+    write_rain(1)
+    assert results(waft(*words, "--steps", 5, "--resume"))["backend"] == "none"
+    assert job(2, *words, "--resume").stdout == waft(*words, "-o", "one.nc").stdout
+    xarray.testing.assert_equal(load("pond.nc"), load("one.nc"))
+    assert load("pond.nc").inputs == load("one.nc").inputs
+
+
 def test_a_run_resumes_on_any_number_of_ranks():
     Path("commands").write_text("at 1 set swirl 0.7\n")
     whole = waft(*RUN, "-o", "one.nc", "--control", "commands")

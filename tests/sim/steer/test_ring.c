@@ -1,4 +1,5 @@
 /* test_ring.c: commands from many threads are each applied once, on the host or by a kernel. */
+#include "sim/steer/attend.h"
 #include "tests/sim/steer/handles.h"
 #include "tests/support/scratch.h"
 
@@ -124,6 +125,40 @@ static void a_full_ring_says_so_and_a_stop_overtakes(void **state) {
     waft_destroy(waft);
 }
 
+typedef struct {
+    WaftController *controller;
+    _Atomic bool enough, gave_up;
+    int sent;
+} Feeder;
+
+/* The limit only keeps a broken kernel from hanging the suite. */
+static void *keep_submitting(void *data) {
+    Feeder *feeder = data;
+    for (double start = wall_seconds();
+         !feeder->enough && !(feeder->gave_up = wall_seconds() - start > 60); usleep(100))
+        feeder->sent +=
+            waft_submit(feeder->controller, "add a 1 x=0", WAFT_NO_WAIT, NULL) == WAFT_OK;
+    return NULL;
+}
+
+static void the_serving_kernel_ends_when_its_time_is_up_though_commands_keep_coming(void **state) {
+    Way ways[WAYS_MAX];
+    Waft *waft = handle_start(ways[handle_ways(ways) - 1], ENDLESS, NULL);
+    Feeder feeder = {waft_controller_create(waft, 1)};
+    Diag diag;
+    pthread_t thread;
+    waft->backend->kernel_ticks = 20000000;
+    pthread_create(&thread, NULL, keep_submitting, &feeder);
+    for (int i = 0; i < 3; i++) assert_ok(attend(&waft->run.steward, UINT64_MAX, &diag), diag);
+    feeder.enough = true;
+    pthread_join(thread, NULL);
+    assert_false(feeder.gave_up);
+    assert_waft(waft, waft_step(waft, 1));
+    assert_exactly(handle_probe(waft, "a x=0"), feeder.sent);
+    waft_controller_destroy(feeder.controller);
+    waft_destroy(waft);
+}
+
 static void health_can_be_read_while_it_runs(void **state) {
     Way ways[WAYS_MAX];
     Way way = ways[handle_ways(ways) - 1];
@@ -157,6 +192,7 @@ int main(int count, char **words) {
     const struct CMUnitTest tests[] = {
         scratch_test(nothing_is_lost_doubled_or_split_and_the_record_replays),
         cmocka_unit_test(a_full_ring_says_so_and_a_stop_overtakes),
+        cmocka_unit_test(the_serving_kernel_ends_when_its_time_is_up_though_commands_keep_coming),
         cmocka_unit_test(health_can_be_read_while_it_runs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -53,6 +53,8 @@ CUresult cuDeviceGetPCIBusId(void) { return call(); }
 CUresult cuDeviceGetAttribute(int *value, int attribute, CUdevice device) {
     if (attribute == CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH)
         return give(value, fake_driver.cooperates);
+    if (attribute == CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT)
+        return give(value, fake_driver.drives_display);
     if (attribute == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT) return give(value, 132);
     if (attribute == CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR)
         return give(value, 200000);

@@ -4,7 +4,7 @@
 
 typedef struct {
     unsigned long pinned; /* what cuMemHostAlloc lends */
-    int version, device_count, cooperates;
+    int version, device_count, cooperates, drives_display;
     long busy_queries; /* before the stream is done */
     int beats;         /* whether the pulse changes meanwhile */
     int calls;         /* so far */

@@ -50,6 +50,19 @@ static void need_nvrtc(void) {
     if (!nvrtc_open(&nvrtc, (NvrtcTarget){.architecture = 90}, &diag)) skip();
 }
 
+static void only_a_gpu_that_drives_a_display_limits_its_kernels(void **state) {
+    need_nvrtc();
+    for (int drives = 0; drives < 2; drives++) {
+        Diag diag;
+        Backend *backend = NULL;
+        fake_driver = HEALTHY;
+        fake_driver.drives_display = drives;
+        assert_ok(cuda_open(&backend, &(BackendOptions){0}, &diag), diag);
+        assert_int_equal(backend->kernel_ticks > 0, drives);
+        backend->table->close(backend);
+    }
+}
+
 static bool use_every_function(Backend *backend, Diag *diag) {
     const BackendTable *table = backend->table;
     int64_t outputs[CASE_OUTPUTS];
@@ -214,6 +227,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_obstacle_is_named_in_one_line),
         cmocka_unit_test(listing_devices_takes_no_context),
+        cmocka_unit_test(only_a_gpu_that_drives_a_display_limits_its_kernels),
         cmocka_unit_test(any_failed_call_is_reported_and_nothing_leaks),
         cmocka_unit_test(a_model_that_is_too_large_is_refused_before_it_takes_memory),
         cmocka_unit_test(a_full_gpu_and_an_nvrtc_that_is_too_new_say_what_to_do),

@@ -1,4 +1,5 @@
 /* test_tape.c: the persistent kernel loops, fails and gives way without changing a bit. */
+#include "solvers/engine/state.h"
 #include "tests/support/model.h"
 
 #include <pthread.h>
@@ -81,12 +82,54 @@ static void giving_way_at_any_step_changes_nothing(void **state) {
     for (int i = 0; i < 3; i++) run_with_bell(false, want);
 }
 
+/* Returns how often the kernel was launched for the steps. */
+static int64_t run_with_limit(const char *text, uint64_t ticks) {
+    const Outcome *want = model_run_on(WAYS_REFERENCE, (Script){.text = text});
+    Way ways[WAYS_MAX];
+    Model model;
+    Simulation simulation;
+    Diag diag;
+    model_load(&model, (Script){.text = text}, &diag);
+    Backend *backend = way_open(ways[ways_list(WAYS_CUDA_TEXT, ways) - 1], true);
+    backend->kernel_ticks = ticks;
+    assert_ok(simulation_open(&simulation, &model, backend, MODE_PERSISTENT, &diag), diag);
+    int64_t plays = -simulation.engine->tape.plays;
+    assert_ok(simulation_advance(&simulation, model.clock.steps, &diag) &&
+                  simulation_wait(&simulation, &diag),
+              diag);
+    plays += simulation.engine->tape.plays;
+    assert_ok(simulation_digest(&simulation, &diag), diag);
+    assert_int_equal(simulation.step, model.clock.steps);
+    assert_int_equal(simulation.digest, want->digest);
+    simulation_close(&simulation);
+    model_free(&model);
+    return plays;
+}
+
+/* One tape loops over all these steps, and holds too few items to be cut for their sake. */
+static void a_kernel_whose_time_is_up_ends_between_steps(void **state) {
+    static const char LONG[] = HEAD(600, "8") "[field.c]\nadvection = none\nreaction = uniform()\n"
+                                              "[output]\ntelemetry_every = 1e9\n";
+    assert_int_equal(run_with_limit(LONG, 0), 1);
+    assert_true(run_with_limit(LONG, 50000) > 3);
+    run_with_limit(HERD, 50000);
+}
+
+static void a_step_of_many_substeps_is_cut_into_several_kernels(void **state) {
+    static const char ONE[] =
+        HEAD(1, "100") "[field.c]\nadvection = none\nreaction = 1 - c\nsubsteps = 50\n";
+    assert_int_equal(run_with_limit(ONE, 0), 1);
+    assert_true(run_with_limit(ONE, 1000) >= 50 * 100 / 1100);
+}
+
 int main(int count, char **words) {
     ways_choose(count, words);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(laps_give_the_bits_of_single_steps),
         cmocka_unit_test(a_fault_within_a_lap_names_its_step),
         cmocka_unit_test(giving_way_at_any_step_changes_nothing),
+        cmocka_unit_test(a_kernel_whose_time_is_up_ends_between_steps),
+        cmocka_unit_test(a_step_of_many_substeps_is_cut_into_several_kernels),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

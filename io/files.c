@@ -1,5 +1,5 @@
 /* files.c: expands a pattern, and explains one that names nothing. */
-#include "io/gridded/files.h"
+#include "io/files.h"
 
 #include "io/path.h"
 #include "io/suggest.h"

@@ -1,0 +1,25 @@
+/* late_errors.c: a library to preload, by which one call fails as on NFS over quota: after the
+   writes have succeeded. $LATE_CALL is close or fsync, and $LATE_FILE a part of the file's path. */
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static int call(const char *name, long number, int descriptor) {
+    char link[64], path[PATH_MAX] = {0};
+    const char *failing = getenv("LATE_CALL"), *part = getenv("LATE_FILE");
+    snprintf(link, sizeof link, "/proc/self/fd/%d", descriptor);
+    int fails = failing && part && strcmp(failing, name) == 0 &&
+                readlink(link, path, sizeof path - 1) > 0 && strstr(path, part);
+    int result = (int)syscall(number, descriptor);
+    if (fails) errno = EDQUOT;
+    return fails ? -1 : result;
+}
+
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
+int close(int descriptor) { return call("close", SYS_close, descriptor); }
+int fsync(int descriptor) { return call("fsync", SYS_fsync, descriptor); }
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
