@@ -31,7 +31,7 @@ install(FILES ${PROJECT_BINARY_DIR}/waft.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/
 
 # Laid out as in the source, so that the manual's links hold.
 set(data ${CMAKE_INSTALL_DATADIR}/waft)
-install(FILES README.md LICENSE DESTINATION ${data})
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION ${data})
 install(DIRECTORY docs DESTINATION ${data} FILES_MATCHING PATTERN *.md PATTERN *.png)
 install(DIRECTORY examples DESTINATION ${data} PATTERN __pycache__ EXCLUDE)
 foreach(file IN LISTS shipped_files)

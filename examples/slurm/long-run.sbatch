@@ -1,7 +1,7 @@
 #!/bin/bash
 # long-run.sbatch: a run or a sweep that stops before the time limit, and requeues itself.
 #
-#   sbatch [sbatch's options] long-run.sbatch run canopy.ini --set output.checkpoint_every=100
+#   sbatch [sbatch's options] long-run.sbatch run canopy.ini
 #
 # The signal comes so many seconds before the limit: enough for a step and a checkpoint.
 #SBATCH --job-name=waft

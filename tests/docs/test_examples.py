@@ -123,6 +123,11 @@ class Reader:
     def text(self, text):
         assert self.printed.strip() == text.strip()
 
+    def conf(self, text):
+        Path("waft").mkdir()
+        Path("waft/waft.ini").write_text(text)
+        shell("XDG_CONFIG_HOME=$PWD USER=reader waft devices")
+
     def csv(self, text):
         Path("sets.csv").write_text(text)
         shell("waft sweep scenarios/moths.ini --table sets.csv -o sets")

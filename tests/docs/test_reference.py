@@ -83,4 +83,4 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_readme_leads_to_every_page():
-    assert set(re.findall(r"docs/([\w-]+\.md)", prose("README.md"))) == set(PAGES) - {"README.md"}
+    assert set(re.findall(r"([\w-]+\.md)\)", prose("README.md"))) == set(PAGES) - {"README.md"}
