@@ -59,12 +59,14 @@ static dictionary *parse(const char *text, const char *path, Diag *diag) {
 
 /* Values */
 
-/* A site's file has to name each user's own folder. Inside quotes, spaces and * stay as they are.
- */
+/* So that a site's file can name each user's own folder. The quotes keep spaces and * literal. */
 static char *expand_variables(const char *value, Place place, Diag *diag) {
     char quoted[2 * PATH_MAX];
-    bool from_home = span_starts_with(span_of(value), "~/");
-    snprintf(quoted, sizeof quoted, "\"%s%s\"", from_home ? "$HOME" : "", value + from_home);
+    Span text = span_trim(span_of(value));
+    bool from_home = span_starts_with(text, "~/");
+    text.begin += from_home;
+    snprintf(quoted, sizeof quoted, "\"%s%.*s\"", from_home ? "$HOME" : "", (int)span_length(text),
+             text.begin);
     wordexp_t words = {0};
     if (strchr(value, '"') || wordexp(quoted, &words, WRDE_NOCMD | WRDE_UNDEF) != 0) {
         diag_refuse(diag, place, "'%s' names a variable that is not set, or is no plain path",

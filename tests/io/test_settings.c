@@ -12,7 +12,7 @@ static void add(Settings *settings, const char *path, const char *text) {
 static void a_later_file_replaces_or_clears_only_its_own_keys(void **state) {
     Settings settings = {0};
     Diag diag;
-    add(&settings, "site.ini", "[defaults]\nbackend = cpu\nthreads = 16\ncc = gcc-12\n");
+    add(&settings, "site.ini", "[defaults]\nbackend =\u00a0cpu\nthreads = 16\ncc = gcc-12\n");
     assert_ok(settings_read(&settings, "absent.ini", &diag), diag);
     add(&settings, "user.ini", "\ufeff; mine\r\n[Defaults]\r\nTHREADS = 4 ; a laptop\r\ncc =");
     assert_string_equal(settings.values[SETTINGS_BACKEND], "cpu");
