@@ -52,8 +52,8 @@ static bool add_file(FileSet *set, File *file) {
     return tsearch(kept, &set->tree, compare_inodes) != NULL;
 }
 
-bool file_set_add(FileSet *set, const char *scenario_path, const char *pattern, Diag *diag) {
-    Span folder = path_folder_for(scenario_path, pattern);
+bool file_set_add(FileSet *set, const char *scenario, const char *pattern, Diag *diag) {
+    Span folder = path_folder_for(scenario, pattern);
     char *whole = NULL;
     if (asprintf(&whole, "%.*s%s", (int)span_length(folder), folder.begin, pattern) < 0)
         return diag_no_memory(diag);

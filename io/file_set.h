@@ -22,8 +22,8 @@ typedef struct {
 } FileSet;
 
 /* These add the files that are there, and fail only for want of memory. A pattern counts from the
-   folder of `scenario_path`. */
-bool file_set_add(FileSet *set, const char *scenario_path, const char *pattern, Diag *diag);
+   folder of the file `scenario`. */
+bool file_set_add(FileSet *set, const char *scenario, const char *pattern, Diag *diag);
 
 /* What the keys `file` name in a scenario's sections of the form [kind.NAME]. */
 bool file_set_add_inputs(FileSet *set, const char *scenario_path, const Ini *scenario, Diag *diag);

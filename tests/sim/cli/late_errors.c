@@ -9,11 +9,11 @@
 #include <unistd.h>
 
 static int call(const char *name, long number, int descriptor) {
-    char link[64], path[PATH_MAX] = {0};
+    char link[64], target[PATH_MAX] = {0};
     const char *failing = getenv("LATE_CALL"), *part = getenv("LATE_FILE");
     snprintf(link, sizeof link, "/proc/self/fd/%d", descriptor);
     int fails = failing && part && strcmp(failing, name) == 0 &&
-                readlink(link, path, sizeof path - 1) > 0 && strstr(path, part);
+                readlink(link, target, sizeof target - 1) > 0 && strstr(target, part);
     int result = (int)syscall(number, descriptor);
     if (fails) errno = EDQUOT;
     return fails ? -1 : result;

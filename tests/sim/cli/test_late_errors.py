@@ -1,4 +1,4 @@
-"""test_late_errors.py: an error that the disk reports only at a sync or a close gives no status 0."""
+"""test_late_errors.py: an error that comes only at a sync or a close gives no status 0."""
 
 import os
 from pathlib import Path

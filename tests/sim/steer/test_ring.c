@@ -134,10 +134,11 @@ typedef struct {
 /* The limit only keeps a broken kernel from hanging the suite. */
 static void *keep_submitting(void *data) {
     Feeder *feeder = data;
-    for (double start = wall_seconds();
-         !feeder->enough && !(feeder->gave_up = wall_seconds() - start > 60); usleep(100))
+    for (double start = wall_seconds(); !feeder->enough && !feeder->gave_up; usleep(100)) {
         feeder->sent +=
             waft_submit(feeder->controller, "add a 1 x=0", WAFT_NO_WAIT, NULL) == WAFT_OK;
+        feeder->gave_up = wall_seconds() - start > 60;
+    }
     return NULL;
 }
 
