@@ -2,8 +2,8 @@
 """output.py: times waft's writing beside dd on the same disk, and what frames cost a step.
 
 The model is grayscott2d.ini, of which one field is written. Times are read off waft's progress
-line, so they leave out starting and ending. "cache" is the rate until the system has the data, and
-"disk" the rate until they are synced.
+line, so they leave out starting. "cache" is the rate until the system has the data, and "disk" the
+rate until they are synced, which for waft is until it has exited.
 """
 
 import argparse
@@ -34,6 +34,14 @@ class Rates:
     disk: float
 
 
+@dataclass
+class Times:
+    """In seconds: of one step, and from the first step until the program has exited."""
+
+    step: float
+    whole: float
+
+
 def time_sync(folder: str) -> float:
     start = time.perf_counter()
     subprocess.run(["sync", "--file-system", folder], check=True)
@@ -52,8 +60,8 @@ def time_dd(parent: Path, size: float) -> Rates:
         return Rates(size / seconds, size / (seconds + time_sync(folder)))
 
 
-def time_progress(command: list[str], untimed_steps: int = 0) -> float:
-    """Runs waft on a terminal. Gives the seconds a step between its first and last report."""
+def time_progress(command: list[str], untimed_steps: int = 0) -> Times:
+    """Runs waft on a terminal, and times the steps between its first and last report."""
     screen, line = pty.openpty()
     shown, marks = "", []
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=line) as process:
@@ -63,6 +71,7 @@ def time_progress(command: list[str], untimed_steps: int = 0) -> float:
                 now = time.perf_counter()
                 marks += [(int(step), now) for step in re.findall(r"step (\d+) of", text)[-1:]]
                 shown += text
+    exited = time.perf_counter()
     os.close(screen)
     if process.returncode:
         sys.exit(shown)
@@ -70,7 +79,8 @@ def time_progress(command: list[str], untimed_steps: int = 0) -> float:
     if len(marks) < 2:
         sys.exit("a run ended before it could be timed; give more --seconds")
     (first_step, start), (last_step, end) = marks[0], marks[-1]
-    return (end - start) / (last_step - first_step)
+    step = (end - start) / (last_step - first_step)
+    return Times(step, first_step * step + exited - start)
 
 
 @dataclass
@@ -97,13 +107,12 @@ class Bench:
         print(done.stderr, end="")
         return 1e-3 * float(dict(map(str.split, done.stdout.splitlines()))["ms_per_step"])
 
-    def time_run(self, steps: int, ending: str, every: int) -> tuple[float, float]:
-        """Gives the seconds of a step, and of the sync after the run."""
+    def time_run(self, steps: int, ending: str, every: int) -> Times:
         with tempfile.TemporaryDirectory(prefix="waft-bench-", dir=self.folder) as folder:
             time_sync(folder)
             words = [f"-o={folder}/a{ending}", f"--set=output.every={every} * dt"]
             command = self.command("run", steps, *words, "--set=output.fields=u")
-            return time_progress(command, QUEUED_FRAMES), time_sync(folder)
+            return time_progress(command, QUEUED_FRAMES)
 
     def compare_rates(self, step: float) -> Rates:
         """Gives dd's."""
@@ -116,8 +125,8 @@ class Bench:
         print(f"{'':8}{'cache MB/s':>12}{'of dd':>7}{'disk MB/s':>12}{'of dd':>7}")
         print(f"{'dd':8}{dd.cache / 1e6:12.0f}{'':7}{dd.disk / 1e6:12.0f}")
         for ending in (".nc", ".h5", ".zarr"):
-            frame, sync = self.time_run(frames - 1, ending, 1)
-            cache, disk = self.frame_bytes / frame, size / (frames * frame + sync)
+            times = self.time_run(frames - 1, ending, 1)
+            cache, disk = self.frame_bytes / times.step, size / times.whole
             print(
                 f"{ending:8}{cache / 1e6:12.0f}{cache / dd.cache:7.0%}"
                 f"{disk / 1e6:12.0f}{disk / dd.disk:7.0%}"
@@ -128,13 +137,13 @@ class Bench:
     def compare_steps(self, step: float, dd: Rates) -> None:
         steps = math.ceil(self.seconds / step)
         plain = self.command("run", steps, "-o=none")
-        before = time_progress(plain)
+        before = time_progress(plain).step
         rows = []
         for name, rate in (("disk", dd.disk), ("cache", dd.cache)):
             every = max(1, round(self.frame_bytes / (rate / 2) / before))
             length = min(steps, every * (int(MOST_BYTES / self.frame_bytes) - 1))
-            rows.append((name, every, self.time_run(length, ".nc", every)[0]))
-        after = time_progress(plain)
+            rows.append((name, every, self.time_run(length, ".nc", every).step))
+        after = time_progress(plain).step
         alone = (before + after) / 2
         print(f"\n{'':28}{'ms a step':>10}{'slower':>8}{'MB/s':>7}{'steps a frame':>15}")
         print(f"{'no output, before':28}{1e3 * before:10.4f}")
