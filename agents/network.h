@@ -8,11 +8,10 @@
 typedef struct {
     const char *name;
     bool int8;
-    Weights weights;
-    InputPart from_file;
-    /* the weights as they were read */ /* as they were given, whatever the precision */
-    Array *table;                       /* as kernels take them: see kernels/network.h */
-    struct NetworkCall *calls;          /* that have been lowered */
+    Weights weights;           /* as they were given, whatever the precision */
+    InputPart from_file;       /* the fingerprint of the weights that the file held */
+    Array *table;              /* as kernels take them: see kernels/network.h */
+    struct NetworkCall *calls; /* that have been lowered */
 } Network;
 
 typedef LIST(Network *) Networks;

@@ -29,7 +29,7 @@ typedef struct {
     DatasetOpening opening;
     int compression;   /* 0 to 9 */
     int threads;       /* that may compress, beside the caller's */
-    const char *aside; /* borrowed, or NULL: the name that the old one gets, in place of going */
+    const char *aside; /* borrowed, or NULL: an old output is renamed to this, not deleted */
 } DatasetOptions;
 
 /* Whether the name ends in .nc, .h5 or .zarr. */

@@ -16,9 +16,9 @@ typedef struct {
 typedef struct {
     LIST(KnownFile *) files;
     void *tree;     /* of the same, for tsearch */
-    uint64_t stamp; /* a hash of their inodes, sizes and times of change */
-    bool is_fresh;  /* one was changed so lately that a further change might leave its time as it is
-                     */
+    uint64_t stamp; /* a hash of their inodes, sizes and timestamps */
+    /* One was changed so lately that a further change might leave its timestamps as they are. */
+    bool is_fresh;
 } FileSet;
 
 /* These add the files that are there, and fail only for want of memory. A pattern counts from the

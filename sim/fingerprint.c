@@ -88,8 +88,7 @@ bool fingerprints_extend(Fingerprints *fingerprints, const Model *model, double 
 
 /* Verifying */
 
-/* Takes the hashes of the input's present parts off `rests`, which has an item for each
- * fingerprint. */
+/* Subtracts the hashes of the input's parts from `rests`, which has one for each fingerprint. */
 static bool subtract_input(uint64_t *rests, const Fingerprints *fingerprints, const Model *model,
                            const Input *input, Diag *diag) {
     size_t next = 0, there = count_parts(input, INFINITY);

@@ -32,7 +32,7 @@ static void label(const Definer *definer, int variable, const char *name, const 
     if (definer->dataset && text) dataset_set_text(definer->dataset, variable, name, text);
 }
 
-/* CF asks for a long_name, so each has its own name for one until it gets a better. */
+/* CF asks for a long_name, so the variable's name is the default. */
 static int add_variable(Definer *definer, const char *name, Place place, DatasetType type, int rank,
                         const int *dimensions) {
     if (!claim(definer, name, place) || !definer->dataset) return 0;
@@ -157,7 +157,7 @@ static void add_log(Definer *definer, Layout *layout) {
     label(definer, DATASET_GLOBAL, LAYOUT_LOG_ATTRIBUTE, name);
 }
 
-/* By which `waft render` finds the inputs, so as to draw over none. */
+/* `waft render` finds the inputs by this path, so that no picture overwrites one. */
 static void add_scenario_path(const Definer *definer) {
     const Model *model = definer->model;
     char path[PATH_MAX];

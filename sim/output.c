@@ -248,7 +248,7 @@ static void set_or_unset(Dataset *dataset, const char *name, const char *text) {
     else dataset_unset(dataset, DATASET_GLOBAL, name);
 }
 
-/* The parcel holds two texts. */
+/* The parcel holds two strings: the fingerprints, and the hash of the commands. */
 static bool store_fingerprints(void *data, const void *parcel, Diag *diag) {
     (void)diag;
     Output *output = data;

@@ -44,7 +44,7 @@ bool output_close(Output *output, WaftStatus status, const char *reason, Diag *d
 /* The attributes by which a later run knows a complete output, and one that cannot be longer. */
 extern const char OUTPUT_COMPLETE[], OUTPUT_STOP_WHEN[];
 
-/* The attributes that hold those. */
+/* The attributes that output_fingerprints writes. */
 extern const char OUTPUT_INPUTS[], OUTPUT_COMMAND_FILE[];
 
 /* The variable that holds an output's commands. */

@@ -28,6 +28,6 @@ typedef struct {
 bool outset_check_spared(const FileSet *files, const char *output, Diag *diag);
 
 /* Changes nothing on the disk, but for the lock. A model that goes on keeps its telemetry's
- * spacing. On failure too, the caller calls outset_free. */
+   spacing. On failure too, the caller calls outset_free. */
 bool outset_find(Outset *out, Model *model, const Options *options, Diag *diag);
 void outset_free(Outset *outset);

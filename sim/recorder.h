@@ -16,7 +16,7 @@ typedef struct {
 } Recorder;
 
 /* `commands` is the hash of a file of commands, or 0. On failure too, the caller calls
- * recorder_close. */
+   recorder_close. */
 bool recorder_open(Recorder *out, Simulation *simulation, const Outset *outset, uint64_t commands,
                    Diag *diag);
 
@@ -35,8 +35,7 @@ bool recorder_drain(Recorder *recorder, Diag *diag);
 /* Whether checkpoint_minutes have passed since the last checkpoint, or the start. */
 bool recorder_is_save_due(const Recorder *recorder);
 
-/* Adds the last fingerprints, and waits until the disk has all, so that no output that it lacks is
-   called complete. */
+/* Adds the last fingerprints and syncs the output, before that is marked complete. */
 bool recorder_finish(Recorder *recorder, Diag *diag);
 
 bool recorder_close(Recorder *recorder, WaftStatus status, const char *reason, Diag *diag);

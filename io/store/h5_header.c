@@ -20,7 +20,7 @@ static uint32_t rotate(uint32_t word, int bits) { return word << bits | word >> 
 
 /* Puts the format's checksum, Jenkins's lookup3, in the block's last bytes. HDF5's interface does
    not offer it. */
-static void seal(unsigned char *block, size_t size) {
+static void write_checksum(unsigned char *block, size_t size) {
     static const int MIXING[] = {4, 6, 8, 16, 19, 4}, ENDING[] = {14, 11, 25, 16, 4, 14, 24};
     size -= CHECKSUM_BYTES;
     uint32_t start = 0xdeadbeef + (uint32_t)size, words[3] = {start, start, start};
@@ -45,7 +45,7 @@ int h5_header_write_end(Staging *staging) {
     int error = staging_read(staging, 0, block, sizeof block);
     if (error || block[VERSION_AT] < 2) return error ? error : FORMAT_DAMAGED;
     memcpy(block + END_AT, &staging->claimed, sizeof staging->claimed);
-    seal(block, sizeof block);
+    write_checksum(block, sizeof block);
     staging_hold(staging, BLOCK_SUPER, 0, block, sizeof block);
     return staging->error;
 }
@@ -55,7 +55,7 @@ typedef struct {
     Staging *staging;
     Growth *growth;
     bool writes;
-    bool is_sealed;    /* version 2 */
+    bool has_checksum; /* version 2 */
     size_t head_bytes; /* of a message */
     int found;         /* of the growth's numbers */
 } HeaderWalk;
@@ -70,15 +70,17 @@ static bool visit_number(HeaderWalk *walk, unsigned char *at, uint64_t *number) 
 }
 
 static bool visit_message(HeaderWalk *walk, int type, unsigned char *data, size_t size) {
-    enum { HAS_MOST = 1, LAYOUT_VERSION = 3, CHUNKED = 2 };
+    enum { HAS_MAX_SIZE = 1, LAYOUT_VERSION = 3, CHUNKED = 2 };
     if (size < 3 + sizeof(uint64_t)) return false;
     if (type == MESSAGE_LAYOUT && data[0] == LAYOUT_VERSION && data[1] == CHUNKED)
         return visit_number(walk, data + 3, &walk->growth->root);
     size_t lengths_at = data[0] == 1 ? 8 : 4, lengths_bytes = data[1] * sizeof(uint64_t);
-    if (type != MESSAGE_DATASPACE || !(data[2] & HAS_MOST) || lengths_at + 2 * lengths_bytes > size)
+    if (type != MESSAGE_DATASPACE || !(data[2] & HAS_MAX_SIZE) ||
+        lengths_at + 2 * lengths_bytes > size)
         return false;
     bool changes = visit_number(walk, data + lengths_at, &walk->growth->length);
-    return visit_number(walk, data + lengths_at + lengths_bytes, &walk->growth->most) || changes;
+    return visit_number(walk, data + lengths_at + lengths_bytes, &walk->growth->max_length) ||
+           changes;
 }
 
 /* Its messages start `at` bytes into it. */
@@ -86,8 +88,8 @@ static int visit_block(HeaderWalk *walk, uint64_t address, size_t size, size_t a
     if (size < at + CHECKSUM_BYTES || size > MOST_BLOCK_BYTES) return FORMAT_DAMAGED;
     unsigned char *block = malloc(size);
     int error = block ? staging_read(walk->staging, address, block, size) : ENOMEM;
-    size_t end = size - (walk->is_sealed ? CHECKSUM_BYTES : 0),
-           type_bytes = walk->is_sealed ? 1 : 2;
+    size_t end = size - (walk->has_checksum ? CHECKSUM_BYTES : 0),
+           type_bytes = walk->has_checksum ? 1 : 2;
     bool changed = false;
     while (!error && at + walk->head_bytes <= end) {
         int type = (int)load(block + at, type_bytes);
@@ -96,10 +98,10 @@ static int visit_block(HeaderWalk *walk, uint64_t address, size_t size, size_t a
         if ((at += walk->head_bytes + data_bytes) > end) error = FORMAT_DAMAGED;
         else if (type == MESSAGE_CONTINUATION && data_bytes >= 16)
             error = visit_block(walk, load(data, 8), load(data + 8, 8),
-                                walk->is_sealed ? strlen("OCHK") : 0);
+                                walk->has_checksum ? strlen("OCHK") : 0);
         else changed |= visit_message(walk, type, data, data_bytes);
     }
-    if (!error && changed && walk->is_sealed) seal(block, size);
+    if (!error && changed && walk->has_checksum) write_checksum(block, size);
     if (!error && changed) staging_hold(walk->staging, BLOCK_HEADER, address, block, size);
     free(block);
     return error;
@@ -111,7 +113,7 @@ static int visit_header(HeaderWalk walk, uint64_t address) {
     int error = staging_read(walk.staging, address, prefix, sizeof prefix), flags = prefix[5];
     size_t first = 16, size = first + load(prefix + 8, 4);
     walk.head_bytes = 8;
-    if ((walk.is_sealed = memcmp(prefix, "OHDR", 4) == 0)) {
+    if ((walk.has_checksum = memcmp(prefix, "OHDR", 4) == 0)) {
         size_t size_at = 6 + (flags & HAS_TIMES ? 16 : 0) + (flags & HAS_LIMITS ? 4 : 0);
         first = size_at + ((size_t)1 << (flags & WIDTH_BITS));
         size = first + load(prefix + size_at, first - size_at) + CHECKSUM_BYTES;

@@ -6,8 +6,8 @@
 
 /* Of a chunked dataset, along its first dimension. */
 typedef struct {
-    uint64_t length, most;
-    uint64_t root; /* of its index */
+    uint64_t length, max_length;
+    uint64_t root; /* the address of its B-tree's root */
 } Growth;
 
 /* `address` is that of the dataset's object header. The second stages only what differs. */

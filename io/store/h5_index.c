@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "nodes are written as they lie");
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "nodes are written from memory");
 
 enum { ENTRIES = 2 * H5_INDEX_K, NODE_OF_CHUNKS = 1, MOST_LEVELS = 12 };
 
@@ -26,8 +26,8 @@ typedef struct {
     uint8_t type, level;
     uint16_t count;
     uint64_t left, right; /* its siblings */
-    unsigned char
-        entries[(ENTRIES + 1) * sizeof(Entry)]; /* the last is only a key: the upper bound */
+    /* The last is only a key: the upper bound. */
+    unsigned char entries[(ENTRIES + 1) * sizeof(Entry)];
 } NodeImage;
 
 typedef struct {
@@ -43,7 +43,7 @@ struct ChunkIndex {
     TreeNode *last_nodes[MOST_LEVELS]; /* from the leaf up */
     Entry last;
     bool has_changed;
-    LIST(Entry) dropped; /* chunks past a cut, whose room serves again */
+    LIST(Entry) dropped; /* chunks past a cut, whose space is reused */
     size_t reused;
 };
 

@@ -173,7 +173,7 @@ static bool stage_headers(Writer *writer) {
 static void take_lengths(Writer *writer, const Schema *schema) {
     for (size_t i = 0; i < writer->growing.count; i++) {
         Growing *growing = &writer->growing.at[i];
-        if (growing->is_limited) growing->growth.most = LIMIT_WHILE_OPEN;
+        if (growing->is_limited) growing->growth.max_length = LIMIT_WHILE_OPEN;
         if (i < schema->variables.count)
             growing->growth.length = schema->variables.at[i].is.shape[0];
         else if (growing->is_limited)
@@ -266,7 +266,7 @@ static int revert(Store *store) {
 static int finish(Writer *writer, const Schema *schema) {
     close_file(writer);
     for (size_t i = 0; i < writer->growing.count; i++) {
-        writer->growing.at[i].growth.most = H5S_UNLIMITED;
+        writer->growing.at[i].growth.max_length = H5S_UNLIMITED;
         if (i >= schema->variables.count) writer->growing.at[i].growth.length = 0;
     }
     writer->staging.claimed = writer->staging.used;

@@ -12,7 +12,7 @@ typedef struct {
 } CommandScript;
 
 /* For --replay, or a --control that names a file; else it leaves *out empty. Refuses a malformed
- * line. */
+   line. */
 bool script_read(CommandScript *out, const Options *options, const Model *model, Diag *diag);
 
 /* Refuses a script that a complete output was not made with. */

@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 /* Some 50 ms, and under half a second at an idle GPU's clock. Drivers allow two seconds or more. */
-enum { TICKS_BESIDE_A_DISPLAY = 80000000 };
+enum { DISPLAY_GPU_KERNEL_TICKS = 80000000 };
 
 /* The watchdog: the driver's own wait has no deadline. A short wait spins, and a long one
    sleeps. */
@@ -323,7 +323,7 @@ static bool start(Cuda *cuda, int number, int major, Diag *diag) {
     if (!result) result = driver->context_retain(&context, cuda->device);
     if (!cuda_driver_check(driver, result, "open the GPU", diag)) return false;
     cuda->context = context;
-    cuda->backend.kernel_ticks = kills_long_kernels ? TICKS_BESIDE_A_DISPLAY : 0;
+    cuda->backend.kernel_ticks = kills_long_kernels ? DISPLAY_GPU_KERNEL_TICKS : 0;
     /* Before Volta there are no atomics that acquire and release. */
     cuda->backend.most_together = cooperates && major >= 7 ? cuda->backend.processors : 0;
     if (cuda_enter(cuda)) {
