@@ -1,6 +1,7 @@
 /* grid.h: [grid], a uniform Cartesian grid of cell-centred finite volumes. */
 #pragma once
 
+#include "io/geo/projection.h"
 #include "solvers/compiler/kernels/item.h"
 #include "solvers/grid/boundary.h"
 
@@ -12,7 +13,8 @@ typedef struct {
     double volume; /* of a cell */
     Boundary boundary;
     bool has_lonlat;
-    double lonlat[2]; /* degrees, where x = y = 0 */
+    double lonlat[2];       /* degrees, where x = y = 0 */
+    Projection *projection; /* owned; by `lonlat` or `crs`, else NULL */
     Section section;
     Place place; /* of the key `cells` */
 } Grid;

@@ -37,6 +37,8 @@ typedef struct {
     const char *name; /* the path as shown to the user */
     Place place;      /* of the key that names the file */
     bool is_image;
+    bool is_raster;    /* its points are the centres of cells, which reach half way beyond them */
+    bool has_polygons; /* a gap lies outside every polygon, and is 0 unless `missing` is given */
     LIST(ArchiveArray) arrays;
     const ArchiveFormat *format;
     int descriptor; /* open while `format` is set */

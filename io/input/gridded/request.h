@@ -1,6 +1,7 @@
 /* request.h: which map to read, and the grid and time span to interpolate it to. */
 #pragma once
 
+#include "io/geo/projection.h"
 #include "io/util/diag.h"
 
 #include <stddef.h>
@@ -32,7 +33,8 @@ typedef struct {
     double origin[3], spacing[3];     /* the origin is the low corner */
     bool splits_cells; /* the cells are halves of those that the file was chosen for */
     bool has_lonlat;
-    double lonlat[2]; /* degrees, where x = y = 0 */
+    double lonlat[2];             /* degrees, where x = y = 0 */
+    const Projection *projection; /* of the grid, by `lonlat` or `crs`; or NULL */
     bool has_start;
     double start;                 /* seconds since 1970, from which the file's dates count */
     double duration;              /* the times must cover 0 to this */
