@@ -8,7 +8,9 @@ set_property(TARGET libwaft APPEND PROPERTY INSTALL_RPATH
              "$ORIGIN/../nvidia/cuda_nvrtc/lib" "$ORIGIN/../nvidia/cu13/lib")
 
 install(TARGETS waft libwaft RUNTIME DESTINATION waft LIBRARY DESTINATION waft NAMELINK_SKIP)
-if(TARGET waft-mpi)
-  install(TARGETS waft-mpi DESTINATION waft)
-endif()
+foreach(module waft-mpi waft-geo)
+  if(TARGET ${module})
+    install(TARGETS ${module} DESTINATION waft)
+  endif()
+endforeach()
 install(PROGRAMS app/python/command.py DESTINATION ${SKBUILD_SCRIPTS_DIR} RENAME waft)

@@ -7,8 +7,21 @@ find_package(Threads REQUIRED)
 find_path(INIPARSER_INCLUDE_DIR iniparser.h PATH_SUFFIXES iniparser REQUIRED)
 find_library(INIPARSER_LIBRARY iniparser REQUIRED)
 
-waft_layer(waft_io util text files ini csv input output)
+file(GLOB geo_module CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} geo/module/*.c)
+waft_layer(waft_io util text files geo ini csv input output EXCEPT ${geo_module})
 target_include_directories(waft_io SYSTEM PRIVATE ${INIPARSER_INCLUDE_DIR})
-target_link_libraries(waft_io PUBLIC PkgConfig::B2 PkgConfig::DEFLATE
+target_link_libraries(waft_io PUBLIC PkgConfig::B2 PkgConfig::DEFLATE ${CMAKE_DL_LIBS}
                       PRIVATE waft_hdf5 waft_netcdf ICU::i18n ICU::uc PkgConfig::JANSSON
                               ${INIPARSER_LIBRARY} PNG::PNG Threads::Threads m)
+
+# Only this module is linked to PROJ and GDAL, and only a scenario that needs them loads it.
+pkg_check_modules(GEO QUIET IMPORTED_TARGET proj>=8 gdal>=3)
+if(GEO_FOUND)
+  add_library(waft-geo MODULE ${geo_module} util/diag.c util/list.c)
+  waft_warn(waft-geo)
+  target_link_libraries(waft-geo PRIVATE PkgConfig::GEO m)
+  set_target_properties(waft-geo PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  add_dependencies(waft_io waft-geo)
+else()
+  message(STATUS "No PROJ and GDAL: this waft will read no projections, rasters or polygons")
+endif()

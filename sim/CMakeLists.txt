@@ -6,4 +6,4 @@ target_link_libraries(waft_sim PUBLIC waft_agents)
 # call.
 add_library(waft_api OBJECT)
 waft_add_sources(waft_api api sweep converge)
-target_link_libraries(waft_api PUBLIC waft_sim ${CMAKE_DL_LIBS})
+target_link_libraries(waft_api PUBLIC waft_sim)

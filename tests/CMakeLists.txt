@@ -64,6 +64,9 @@ macro(waft_test_program name)
   string(REGEX REPLACE "[^/]+$" "test_\\0.c" source ${name})
   add_executable(${target} ${source})
   target_link_libraries(${target} PRIVATE ${ARGN} ${CMOCKA_LIBRARY} m)
+  # A program that links waft statically looks for the module in its own folder.
+  file(CREATE_LINK ${PROJECT_BINARY_DIR}/libwaft-geo.so ${CMAKE_CURRENT_BINARY_DIR}/libwaft-geo.so
+       SYMBOLIC)
   # The code under test is in the library, so optimising the test itself only slows the build.
   if(${ARGC} GREATER 1)
     target_compile_options(${target} PRIVATE -Og)

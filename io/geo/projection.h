@@ -1,9 +1,7 @@
 /* projection.h: a map projection, which relates a plane's x and y to longitude and latitude. */
 #pragma once
 
-#include "io/util/diag.h"
-
-#include <stddef.h>
+#include "io/geo/crs.h"
 
 /* Only one thread at a time may use a Projection; another thread takes a copy. */
 typedef struct Projection Projection;
@@ -19,6 +17,12 @@ bool projection_open(Projection **out, const char *definition, Diag *diag);
 
 bool projection_copy(Projection **out, const Projection *projection, Diag *diag);
 void projection_close(Projection *projection); /* accepts NULL */
+
+const CrsDescription *projection_describe(const Projection *projection);
+
+/* Whether it comes from projection_local. Its longitude then depends only on x, and goes on past
+   180 degrees, and its latitude only on y. */
+bool projection_is_local(const Projection *projection);
 
 /* Whether x and y are themselves a longitude and a latitude, in degrees, about the true pole. */
 bool projection_is_geographic(const Projection *projection);

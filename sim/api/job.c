@@ -1,16 +1,13 @@
 /* job.c: detects an MPI launcher from the environment, and only then loads the MPI module. */
+#include "io/files/module.h"
 #include "io/util/list.h"
 #include "sim/api/handle.h"
 #include "sim/api/internal.h"
 #include "solvers/runtime/parallel/mpi.h"
 
 #include <dlfcn.h>
-#include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-static const char MODULE[] = "libwaft-mpi.so";
 
 /* How many processes the launcher says that it has started; 1 without one. */
 static long count_launched(void) {
@@ -25,22 +22,12 @@ static long count_launched(void) {
     return 1;
 }
 
-/* The module is in this library's folder. Open MPI's plug-ins need its symbols to be global. */
-static void *load_module(void) {
-    Dl_info library;
-    char path[PATH_MAX];
-    const char *library_path = dladdr(MODULE, &library) ? library.dli_fname : "",
-               *slash = strrchr(library_path, '/');
-    snprintf(path, sizeof path, "%.*s%s", slash ? (int)(slash + 1 - library_path) : 0, library_path,
-             MODULE);
-    return dlopen(path, RTLD_NOW | RTLD_GLOBAL);
-}
-
 bool waft_job_join(Ranks **out, Diag *diag) {
     long launched = count_launched();
     *out = NULL;
     if (launched <= 1) return true;
-    void *module = load_module(), *address = module ? dlsym(module, "waft_mpi_open") : NULL;
+    /* Open MPI's plug-ins need its symbols to be global. */
+    void *address = module_symbol("libwaft-mpi.so", RTLD_GLOBAL, "waft_mpi_open");
     if (!address)
         return diag_refuse(diag, NOWHERE,
                            "%ld processes were started together, but waft cannot load MPI (%s); "

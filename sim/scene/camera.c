@@ -47,9 +47,9 @@ double camera_aspect(const Catalogue *catalogue, const ViewSettings *view) {
     return extent(view, basis[0], lengths) / extent(view, basis[1], lengths);
 }
 
-Projection camera_projection(const Catalogue *catalogue, const ViewSettings *view, int width,
-                             int height) {
-    Projection projection = {.width = width, .height = height};
+ViewProjection camera_projection(const Catalogue *catalogue, const ViewSettings *view, int width,
+                                 int height) {
+    ViewProjection projection = {.width = width, .height = height};
     double lengths[3], basis[3][3];
     cell_lengths(catalogue, view, lengths);
     find_basis(view, basis);
@@ -82,7 +82,8 @@ void camera_forward(const Catalogue *catalogue, const ViewSettings *view, double
 }
 
 void camera_locate(const Catalogue *catalogue, const ViewSettings *view,
-                   const Projection *projection, double column, double row, double position[3]) {
+                   const ViewProjection *projection, double column, double row,
+                   double position[3]) {
     double lengths[3], basis[3][3];
     cell_lengths(catalogue, view, lengths);
     find_basis(view, basis);

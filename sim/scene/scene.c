@@ -35,7 +35,7 @@ static Downsample choose_downsample(const Scene *scene) {
 }
 
 static Downsample choose_lattice(const Scene *scene) {
-    const Projection *projection = &scene->projection;
+    const ViewProjection *projection = &scene->projection;
     const ViewSettings *view = &scene->view;
     Downsample lattice = scene->downsample;
     double gap = fmax(36, fmax(projection->width, projection->height) / 14.0);

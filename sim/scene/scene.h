@@ -25,9 +25,9 @@ typedef struct {
 typedef struct {
     const Catalogue *catalogue; /* borrowed */
     ViewSettings view;
-    Downsample downsample; /* for `values` and `solids` */
-    Projection projection; /* for `markers` */
-    Downsample lattice;    /* for `wind`: one arrow at each downsample_centre */
+    Downsample downsample;     /* for `values` and `solids` */
+    ViewProjection projection; /* for `markers` */
+    Downsample lattice;        /* for `wind`: one arrow at each downsample_centre */
 
     /* The arrays are owned, and start zeroed. Each is NULL if the view does not show it. */
     float *values;

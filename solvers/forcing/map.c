@@ -132,6 +132,7 @@ static bool open_file(ModelBuilder *builder, MapArray *map, const IniEntry *file
                               .axes = grid->axes,
                               .splits_cells = builder->splits_cells,
                               .has_lonlat = grid->has_lonlat,
+                              .projection = grid->projection,
                               .has_start = builder->has_start,
                               .start = builder->start_date,
                               .duration = builder->duration,

@@ -13,6 +13,7 @@ static const Key KEYS[] = {
     {"origin", "0", .help = "the low corner"},
     {"solid", .help = "true in cells that neither fields nor agents enter"},
     {"lonlat", .help = "where x = y = 0 is on Earth, so that maps in degrees become metres"},
+    {"crs", .help = "the map projection whose coordinates x and y are, such as EPSG:32632"},
     BOUNDARY_KEYS(BOUNDARY_WORDS),
 };
 const SectionKind GRID_SECTION = {"grid", SECTION_SINGLE, KEYS, COUNT_OF(KEYS)};
@@ -68,6 +69,14 @@ static bool read_lonlat(Grid *grid, Language *language, const Section *section) 
                        "lonlat is a longitude, then a latitude between -90 and 90");
 }
 
+static bool read_projection(Grid *grid, const Section *section, Diag *diag) {
+    const IniEntry *crs = section_find(section, "crs");
+    if (!crs) return !grid->has_lonlat || projection_local(&grid->projection, grid->lonlat, diag);
+    Diag cause;
+    return projection_open(&grid->projection, crs->value, &cause) ||
+           diag_refuse(diag, crs->place, "%s", cause.message);
+}
+
 bool grid_read(Grid *out, Language *language, const Section *section) {
     Grid grid = {.cells = {1, 1, 1}, .size = {1, 1, 1}, .volume = 1, .section = *section};
     Formula size, origin;
@@ -86,9 +95,12 @@ bool grid_read(Grid *out, Language *language, const Section *section) {
                                grid.size[axis]);
         grid.volume *= grid.spacing[axis] = grid.size[axis] / grid.cells[axis];
     }
+    if (!read_projection(&grid, section, language->diag)) return false;
     *out = grid;
     return true;
 }
+
+void grid_free(Grid *grid) { projection_close(grid->projection); }
 
 Shape grid_shape(const Grid *grid) {
     Shape shape = {0};

@@ -22,6 +22,7 @@ typedef struct {
 extern const SectionKind GRID_SECTION;
 
 bool grid_read(Grid *out, Language *language, const Section *section);
+void grid_free(Grid *grid);
 Shape grid_shape(const Grid *grid);
 
 static inline bool grid_is_periodic(const Grid *grid, int axis) {

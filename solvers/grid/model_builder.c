@@ -54,7 +54,7 @@ bool builder_init(ModelBuilder *builder, const char *scenario_path, Diag *diag) 
 }
 
 void builder_free(ModelBuilder *builder) {
-
+    grid_free(&builder->grid);
     free(builder->cell_arrays.at);
     free(builder->fields.at);
     free(builder->inputs.at);

@@ -120,7 +120,7 @@ FigureLayout figure_layout_compute(const Catalogue *catalogue, const ViewSetting
 
 bool figure_layout_locate(const FigureLayout *layout, const Scene *scene, double x, double y,
                           double position[3]) {
-    const Projection *projection = &scene->projection;
+    const ViewProjection *projection = &scene->projection;
     Rect plot = layout->plot;
     camera_locate(scene->catalogue, &scene->view, projection,
                   (x - plot.x) / plot.width * projection->width,
@@ -130,7 +130,7 @@ bool figure_layout_locate(const FigureLayout *layout, const Scene *scene, double
 
 void figure_layout_project(const FigureLayout *layout, const Scene *scene, const double position[3],
                            double *x, double *y) {
-    const Projection *projection = &scene->projection;
+    const ViewProjection *projection = &scene->projection;
     Rect plot = layout->plot;
     *x = plot.x + camera_project(projection->right, position) / projection->width * plot.width;
     *y = plot.y + (1 - camera_project(projection->up, position) / projection->height) * plot.height;

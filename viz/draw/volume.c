@@ -140,7 +140,7 @@ static void fill_voxel_grid(VoxelGrid *volume, const Painter *painter) {
 
 static void cast_rays(const VoxelGrid *volume, Colour *rays, int width, int height) {
     const Scene *scene = volume->scene;
-    const Projection *projection = &scene->projection;
+    const ViewProjection *projection = &scene->projection;
     double corners[3][3]; /* top left, top right and bottom left */
     for (int k = 0; k < 3; k++)
         camera_locate(scene->catalogue, &scene->view, projection, k == 1 ? projection->width : 0,

@@ -17,7 +17,7 @@ typedef struct {
     Downsample downsample;
     float *pixels;
 
-    Projection projection;
+    ViewProjection projection;
     const i64 *ids;
     const double *position[3]; /* NULL along an axis that the grid lacks */
     u32 *markers;

@@ -8,7 +8,7 @@ typedef struct {
     double low[3], high[3]; /* in cells from the low corner */
     double right[4], up[4]; /* weights for the column and the row: [0] x + [1] y + [2] z + [3] */
     int width, height;
-} Projection;
+} ViewProjection;
 
 KERNEL_FN int projection_index(const double *weights, int count, double x, double y, double z) {
     double coordinate = weights[0] * x + weights[1] * y + weights[2] * z + weights[3];
@@ -16,7 +16,7 @@ KERNEL_FN int projection_index(const double *weights, int count, double x, doubl
 }
 
 /* Returns -1 for a position outside the box. Positions are in cells, and 0 along a missing axis. */
-KERNEL_FN i64 projection_pixel(const Projection *projection, double x, double y, double z) {
+KERNEL_FN i64 projection_pixel(const ViewProjection *projection, double x, double y, double z) {
     const double *low = projection->low, *high = projection->high;
     if (!(x >= low[0] && x <= high[0] && y >= low[1] && y <= high[1] && z >= low[2] &&
           z <= high[2]))
