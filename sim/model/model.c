@@ -174,9 +174,9 @@ static void warn_of_unused_wind(ModelBuilder *builder) {
     for (int axis = 0; !used && axis < builder->grid.axes; axis++)
         if (builder->wind[axis].given)
             builder_warn(builder, builder->wind[axis].place,
-                         "no field rides the wind, and nothing reads wind.%s; agents drift with it "
+                         "no field rides the wind, and nothing reads wind.%c; agents drift with it "
                          "only if their velocity says so",
-                         builder->wind[axis].key);
+                         'u' + axis);
 }
 
 static bool check_names(Model *model) {

@@ -1,12 +1,35 @@
 /* wind.c: parses [wind], and evaluates it with maps interpolated to the point. */
 #include "solvers/forcing/wind.h"
 
-static const Key KEYS[] = {{"u", "0", .help = "the wind along x, of place, time, maps and series"},
-                           {"v", "0", .help = "along y"},
-                           {"w", "0", .help = "along z"}};
+#include <math.h>
+
+static const Key KEYS[] = {
+    {"u", "0", .help = "the wind along x, of place, time, maps and series"},
+    {"v", "0", .help = "along y"},
+    {"w", "0", .help = "along z"},
+    {"speed", .help = "with `from`, instead of u and v"},
+    {"from", .help = "where it blows from, in degrees clockwise from north"}};
 const SectionKind WIND_SECTION = {"wind", SECTION_SINGLE, KEYS, COUNT_OF(KEYS)};
 
+/* The angle is folded into -90 to 90 first, so that a west wind has a v of exactly 0. */
+static Node cosine_of_degrees(Graph *graph, Node angle) {
+    Node turned = GRAPH(graph, modulo, angle, graph_constant(graph, 360));
+    Node folded = GRAPH(graph, abs, graph_subtract(graph, turned, graph_constant(graph, 180)));
+    Node complement = graph_subtract(graph, folded, graph_constant(graph, 90));
+    return GRAPH(graph, sin, graph_scale(graph, complement, M_PI / 180));
+}
+
+Node wind_lower(const Formula along[3], const Formula *from, const Scope *scope, int axis) {
+    Graph *graph = &scope->language->graph;
+    Node value = formula_lower(&along[axis], scope);
+    if (!from->given || axis == 2) return value;
+    Node to_axis =
+        graph_add(graph, formula_lower(from, scope), graph_constant(graph, axis ? 180 : 90));
+    return graph_multiply(graph, value, cosine_of_degrees(graph, to_axis));
+}
+
 Node wind_at(const Scope *scope, int axis) {
+    const ModelBuilder *builder = builder_of(scope);
     Scope wind_scope = *scope;
     EvalPoint point = *scope->point;
     for (int a = 0; point.absolute && a < 3; a++)
@@ -15,7 +38,7 @@ Node wind_at(const Scope *scope, int axis) {
     wind_scope.point = &point;
     wind_scope.allowed = ALLOW_TIME | ALLOW_POSITION | ALLOW_MAPS;
     wind_scope.locals = wind_scope.others = NULL;
-    return formula_lower(&builder_of(scope)->wind[axis], &wind_scope);
+    return wind_lower(builder->wind, &builder->wind_from, &wind_scope, axis);
 }
 
 static Node value_wind(Scope *scope, Symbol *symbol) {
@@ -31,13 +54,32 @@ bool wind_add_names(Language *language) {
            language_add_value(language, "wind.w", &WIND, NULL, 2);
 }
 
+bool wind_read_formulas(Formula along[3], Formula *from, Language *language,
+                        const Section *section) {
+    Formula speed;
+    for (int axis = 0; axis < 3; axis++)
+        if (!formula_read(&along[axis], language, section, KEYS[axis].pattern)) return false;
+    if (!formula_read(&speed, language, section, "speed") ||
+        !formula_read(from, language, section, "from"))
+        return false;
+    if (!speed.given && !from->given) return true;
+    Place place = speed.given ? speed.place : from->place;
+    if (along[0].given || along[1].given)
+        return diag_refuse(language->diag, place,
+                           "give the wind as `u` and `v`, or as `speed` and `from`, but not both");
+    if (speed.given != from->given)
+        return diag_refuse(language->diag, place, "`speed` and `from` go together; give `%s` too",
+                           speed.given ? "from" : "speed");
+    along[0] = along[1] = speed;
+    return true;
+}
+
 bool wind_read(ModelBuilder *builder, const Section *section) {
-    for (int axis = 0; axis < 3; axis++) {
-        Formula *formula = &builder->wind[axis];
-        if (!formula_read(formula, &builder->language, section, KEYS[axis].pattern)) return false;
-        if (formula->given && axis >= builder->grid.axes)
-            return diag_refuse(builder->diag, formula->place, "%s: the grid has no %c axis",
-                               formula->key, 'x' + axis);
-    }
+    if (!wind_read_formulas(builder->wind, &builder->wind_from, &builder->language, section))
+        return false;
+    for (int axis = builder->grid.axes; axis < 3; axis++)
+        if (section_find(section, KEYS[axis].pattern))
+            return diag_refuse(builder->diag, builder->wind[axis].place,
+                               "%s: the grid has no %c axis", KEYS[axis].pattern, 'x' + axis);
     return true;
 }

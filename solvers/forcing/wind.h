@@ -9,5 +9,11 @@ extern const SectionKind WIND_SECTION;
 bool wind_add_names(Language *language);
 bool wind_read(ModelBuilder *builder, const Section *section);
 
+/* For a Language without a model, too. If `from` is given, along[0] and along[1] are the speed, and
+   wind_lower gives its eastward and northward parts. */
+bool wind_read_formulas(Formula along[3], Formula *from, Language *language,
+                        const Section *section);
+Node wind_lower(const Formula along[3], const Formula *from, const Scope *scope, int axis);
+
 /* The wind's component along an axis, at the scope's point and time. */
 Node wind_at(const Scope *scope, int axis);

@@ -35,10 +35,10 @@ typedef struct ModelBuilder {
     bool has_start;
     double start_date; /* in seconds since 1970 */
     const char *scenario_path;
-    CellArray *solid;  /* NULL without solids */
-    Array *solid_area; /* NULL until solid_area_ratio is called */
-    Formula wind[3];
-    bool wind_is_read; /* some expression reads wind.u, wind.v or wind.w */
+    CellArray *solid;           /* NULL without solids */
+    Array *solid_area;          /* NULL until solid_area_ratio is called */
+    Formula wind[3], wind_from; /* see wind_read_formulas */
+    bool wind_is_read;          /* some expression reads wind.u, wind.v or wind.w */
     /* The faces, with bit 2 * axis + high for each, at which agents that drift with the wind have
        no boundary key of their own. */
     int unset_drift_faces;

@@ -70,7 +70,7 @@ static bool read_wind(Playback *playback, Diag *diag) {
     IniSection *section = ini_find_section(&playback->scenario, "wind", NULL);
     if (!section || !section->entries.count) return true;
     for (size_t i = 0; i < section->entries.count; i++)
-        section->entries.at[i].key[0] = word_fold(section->entries.at[i].key[0]);
+        for (char *at = section->entries.at[i].key; *at; at++) *at = word_fold(*at);
     Pool pool = {.diag = diag};
     const char *log = output_catalogue_read_log(playback->reader, &pool);
     scenario_wind_free(&playback->wind);

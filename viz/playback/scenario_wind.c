@@ -6,6 +6,7 @@
 #include "solvers/compiler/expr/builtins.h"
 #include "solvers/compiler/expr/define.h"
 #include "solvers/compiler/graph/program.h"
+#include "solvers/forcing/wind.h"
 
 #include <string.h>
 
@@ -74,19 +75,17 @@ static bool add_names(ScenarioWind *wind, const Ini *scenario, const Catalogue *
 
 bool scenario_wind_init(ScenarioWind *wind, const Ini *scenario, DatasetReader *reader,
                         const Catalogue *catalogue, const char *commands) {
-    static const Key KEYS[] = {
-        {"u", .default_value = "0"}, {"v", .default_value = "0"}, {"w", .default_value = "0"}};
-    static const SectionKind WIND = {"wind", SECTION_SINGLE, KEYS, COUNT_OF(KEYS)};
     Language *language = &wind->language;
-    Section section = section_view(scenario, ini_find_section(scenario, "wind", NULL), &WIND);
+    Section section =
+        section_view(scenario, ini_find_section(scenario, "wind", NULL), &WIND_SECTION);
     if (!builtins_start_language(language, &wind->diag)) return false;
     add_parameters(wind, scenario, reader, commands);
-    bool ok = add_names(wind, scenario, catalogue);
-    for (int axis = 0; ok && axis < 3; axis++) {
-        Formula formula;
-        ok = formula_read(&formula, language, &section, KEYS[axis].pattern) &&
-             (wind->components[axis] = formula_lower(&formula, &(Scope){.language = language}));
-    }
+    Formula along[3], from;
+    bool ok = add_names(wind, scenario, catalogue) &&
+              wind_read_formulas(along, &from, language, &section);
+    for (int axis = 0; ok && axis < 3; axis++)
+        ok = (wind->components[axis] =
+                  wind_lower(along, &from, &(Scope){.language = language}, axis));
     return ok && wind->diag.kind == DIAG_NONE;
 }
 
