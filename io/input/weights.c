@@ -154,7 +154,7 @@ bool weights_read(Weights *out, const char *path, const char *name, Place place,
     Weights weights = {0};
     if (is_of_other_format(path))
         return diag_refuse(diag, place, "%s: this is not HDF5; %s", name, LAYOUT);
-    if (!archive_open(&archive, path, name, place, diag)) return false;
+    if (!archive_open(&archive, path, name, place, &(ArchiveRequest){0}, diag)) return false;
     bool ok =
         read_shapes(&weights, &archive, max_width, diag) && read_values(&weights, &archive, diag);
     archive_close(&archive);

@@ -1,7 +1,8 @@
-/* archive.h: an input file (netCDF, HDF5 or PNG), as named arrays with dimensions and
-   attributes. */
+/* archive.h: an input file, as named arrays with dimensions and attributes. Every format is
+   presented as a netCDF file that follows the CF conventions. */
 #pragma once
 
+#include "io/geo/projection.h"
 #include "io/util/diag.h"
 #include "io/util/list.h"
 
@@ -28,14 +29,28 @@ typedef struct {
     size_t shape[ARRAY_MAX_RANK];
     char *dimensions[ARRAY_MAX_RANK]; /* NULL where a dimension has no name */
     LIST(ArchiveAttribute) attributes;
+    double *values; /* of a coordinate that the format has computed; else NULL */
 } ArchiveArray;
+
+/* What a map asks of a file. Rasters and polygons have no arrays of their own, and make them to
+   suit. */
+typedef struct {
+    const char *variable; /* or NULL */
+    bool selects_band;    /* `select.band` is given */
+    bool has_missing;     /* `missing` is given */
+    bool wants_mean;      /* `between = mean` */
+    int axes, cells[2];   /* of the whole grid */
+    double origin[2], spacing[2];
+    const Projection *projection; /* of the grid; or NULL */
+} ArchiveRequest;
 
 typedef struct ArchiveFormat ArchiveFormat;
 
 /* A zeroed Archive is closed. An Archive owns its arrays, and borrows its name and place. */
 typedef struct {
-    const char *name; /* the path as shown to the user */
-    Place place;      /* of the key that names the file */
+    const char *name;       /* the path as shown to the user */
+    Place place;            /* of the key that names the file */
+    ArchiveRequest request; /* its pointers are valid only while the file is being opened */
     bool is_image;
     bool is_raster;    /* its points are the centres of cells, which reach half way beyond them */
     bool has_polygons; /* a gap lies outside every polygon, and is 0 unless `missing` is given */

@@ -59,8 +59,9 @@ static bool choose_format(Archive *archive, int descriptor, Diag *diag) {
     return archive->format || refuse_format(archive, descriptor, diag);
 }
 
-bool archive_open(Archive *out, const char *path, const char *name, Place place, Diag *diag) {
-    *out = (Archive){.name = name, .place = place};
+bool archive_open(Archive *out, const char *path, const char *name, Place place,
+                  const ArchiveRequest *request, Diag *diag) {
+    *out = (Archive){.name = name, .place = place, .request = *request};
     /* Without O_NONBLOCK, a pipe would wait for its writer. */
     out->descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (out->descriptor < 0) {

@@ -4,4 +4,5 @@
 #include "io/input/archive/archive.h"
 
 /* `name` is the path as shown to the user. A failure leaves *out closed. */
-bool archive_open(Archive *out, const char *path, const char *name, Place place, Diag *diag);
+bool archive_open(Archive *out, const char *path, const char *name, Place place,
+                  const ArchiveRequest *request, Diag *diag);

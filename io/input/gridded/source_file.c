@@ -172,10 +172,24 @@ static bool assign_dimensions(SourceFile *source, const GriddedRequest *request,
     return true;
 }
 
+static ArchiveRequest archive_request(const GriddedRequest *request) {
+    ArchiveRequest made = {.variable = request->variable,
+                           .has_missing = request->missing.at != NULL,
+                           .axes = request->axes,
+                           .cells = {request->cells[0], request->cells[1]},
+                           .origin = {request->origin[0], request->origin[1]},
+                           .spacing = {request->spacing[0], request->spacing[1]},
+                           .projection = request->projection};
+    for (size_t i = 0; i < request->select_count; i++)
+        made.selects_band |= word_is_among(span_of(request->selects[i].dimension), "band");
+    return made;
+}
+
 bool source_file_open(SourceFile *out, const char *path, const char *name,
                       const GriddedRequest *request, Diag *diag) {
     *out = (SourceFile){.along = {NO_DIMENSION, NO_DIMENSION, NO_DIMENSION, NO_DIMENSION}};
-    bool ok = archive_open(&out->archive, path, name, request->file_place, diag) &&
+    ArchiveRequest wanted = archive_request(request);
+    bool ok = archive_open(&out->archive, path, name, request->file_place, &wanted, diag) &&
               variable_find(&out->variable, &out->archive, request, diag) &&
               assign_dimensions(out, request, diag);
     if (ok) out->packing = packing_of(out->variable.array);
