@@ -1,6 +1,7 @@
 pkg_check_modules(B2 REQUIRED IMPORTED_TARGET GLOBAL libb2)
 pkg_check_modules(DEFLATE REQUIRED IMPORTED_TARGET GLOBAL libdeflate)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(UDUNITS REQUIRED IMPORTED_TARGET udunits)
 find_package(ICU REQUIRED COMPONENTS uc i18n)
 find_package(PNG REQUIRED)
 find_package(Threads REQUIRED)
@@ -8,10 +9,11 @@ find_path(INIPARSER_INCLUDE_DIR iniparser.h PATH_SUFFIXES iniparser REQUIRED)
 find_library(INIPARSER_LIBRARY iniparser REQUIRED)
 
 file(GLOB geo_module CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} geo/module/*.c)
-waft_layer(waft_io util text files geo ini csv input output EXCEPT ${geo_module})
+waft_layer(waft_io util text files units geo ini csv input output EXCEPT ${geo_module})
 target_include_directories(waft_io SYSTEM PRIVATE ${INIPARSER_INCLUDE_DIR})
 target_link_libraries(waft_io PUBLIC PkgConfig::B2 PkgConfig::DEFLATE ${CMAKE_DL_LIBS}
                       PRIVATE waft_hdf5 waft_netcdf ICU::i18n ICU::uc PkgConfig::JANSSON
+                              PkgConfig::UDUNITS
                               ${INIPARSER_LIBRARY} PNG::PNG Threads::Threads m)
 
 # Only this module is linked to PROJ and GDAL, and only a scenario that needs them loads it.

@@ -15,6 +15,12 @@ typedef struct {
     Node node;
 } NamedVariable;
 
+typedef enum { FILE_LENGTH, FILE_HEIGHT, FILE_TIME, FILE_DIMENSION_COUNT } FileDimension;
+
+typedef struct {
+    const char *units, *file; /* NULL until an input file states units */
+} StatedUnits;
+
 /* A ModelBuilder points into itself, so it must not move after builder_init. */
 typedef struct ModelBuilder {
     Language language; /* must be first: see builder_of */
@@ -33,7 +39,8 @@ typedef struct ModelBuilder {
        Otherwise this is NULL. */
     Diag *refusal_if_new;
     bool has_start;
-    double start_date; /* in seconds since 1970 */
+    double start_date;                            /* in seconds since 1970 */
+    StatedUnits file_units[FILE_DIMENSION_COUNT]; /* see file_units.h */
     const char *scenario_path;
     CellArray *solid;           /* NULL without solids */
     Array *solid_area;          /* NULL until solid_area_ratio is called */

@@ -1,8 +1,8 @@
 /* output_catalogue.c: recognises an output's variables by their dimensions and attributes. */
 #include "viz/playback/output_catalogue.h"
 
-#include "io/text/date.h"
 #include "io/text/span.h"
+#include "io/units/time_units.h"
 
 #include <limits.h>
 #include <math.h>
@@ -107,9 +107,11 @@ bool output_catalogue_read(Catalogue *out, DatasetReader *reader, const char *pa
     const char *units = dataset_reader_text(reader, time, "units");
     TimeUnits clock;
     Diag unused;
-    if (units && time_units_parse(&clock, units, NULL, &unused)) {
-        out->has_start = clock.has_epoch;
-        out->start_date = clock.epoch;
+    if (units &&
+        time_units_parse(&clock, units, dataset_reader_text(reader, time, "calendar"), &unused) &&
+        clock.form == TIME_SINCE) {
+        out->has_start = true;
+        out->start_date = calendar_seconds(clock.calendar, clock.epoch);
     }
     return read_grid(out, reader, pool->diag) && list_variables(out, reader, pool);
 }

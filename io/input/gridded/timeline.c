@@ -2,6 +2,7 @@
 #include "io/input/gridded/timeline.h"
 
 #include "io/text/date.h"
+#include "io/units/time_units.h"
 #include "io/util/minmax.h"
 
 #include <math.h>
@@ -15,7 +16,7 @@ static bool choose_units(TimeUnits *units, Timeline *timeline, const SourceFile 
                          const ArchiveArray *time, const GriddedRequest *request, Diag *diag) {
     const char *text = archive_attribute_text(time, "units");
     if (!timeline->units && !(timeline->units = strdup(text))) return diag_no_memory(diag);
-    *units = (TimeUnits){.unit = 1};
+    *units = (TimeUnits){.seconds = 1};
     if (!request->has_start)
         return strcmp(text, timeline->units) == 0 ||
                archive_refuse(&source->archive, diag,
@@ -28,7 +29,7 @@ static bool choose_units(TimeUnits *units, Timeline *timeline, const SourceFile 
         return archive_refuse(&source->archive, diag,
                               "its time %s; or remove `[run] start`, to take the times as they are",
                               cause.message);
-    if (units->has_epoch) units->epoch -= request->start;
+
     return true;
 }
 
@@ -57,11 +58,11 @@ static bool add_times(Timeline *timeline, SourceFile *source, const ArchiveArray
     if (!choose_units(&units, timeline, source, time, request, diag) ||
         !packing_read_coordinate(&source->archive, time, count, &values, diag))
         return false;
-    bool ok = true;
+    double rounding =
+        packing_rounding(time, fmax(fabs(values[0]), fabs(values[count - 1])) * units.seconds);
+    bool ok = time_units_convert(&units, request->start, values, count, diag);
     for (size_t i = 0; ok && i < count; i++) {
-        double since = values[i] * units.unit;
-        TimeSlice slice = {since + units.epoch, packing_rounding(time, since), file, i,
-                           .file_time = since + units.epoch};
+        TimeSlice slice = {values[i], rounding, file, i, .file_time = values[i]};
         ok = LIST_PUSH(timeline->slices, slice) || diag_no_memory(diag);
     }
     free(values);

@@ -1,4 +1,4 @@
-/* test_date.c: dates and units of time, against the C library and published epochs. */
+/* test_date.c: dates, against the C library. */
 #include "io/text/date.h"
 
 #include "io/util/list.h"
@@ -6,7 +6,7 @@
 
 #include <time.h>
 
-static const double MARCH_2020 = 1583020800, DAY = 86400; /* date -u -d 2020-03-01 +%s */
+static const double MARCH_2020 = 1583020800; /* date -u -d 2020-03-01 +%s */
 
 static void common_date_formats_are_parsed(void **state) {
     static const struct {
@@ -67,53 +67,11 @@ static void any_date_agrees_with_the_c_library(void **state) {
     }
 }
 
-static void assert_units(const char *text, const char *calendar, double unit, double epoch) {
-    TimeUnits units;
-    Diag diag;
-    assert_ok(time_units_parse(&units, text, calendar, &diag), diag);
-    assert_near(units.unit, unit, 0);
-    assert_near(units.epoch, epoch, 0);
-}
-
-static void time_units_are_parsed_in_any_spelling(void **state) {
-    assert_units("Hour since 2020-03-01T00:00:00Z", NULL, 3600, MARCH_2020);
-    assert_units("hrs since 2020-3-1 0:0:0 0:00", "Gregorian", 3600, MARCH_2020);
-    assert_units("min since 2020-03", "", 60, MARCH_2020);
-    assert_units("ms since 1970-01-01 00:00:00 UTC", NULL, 1e-3, 0);
-    assert_units("nanoseconds since 1970-01-01 00:00:00 -6:00", NULL, 1e-9, 21600);
-    assert_units("days", "360_day", DAY, 0);
-}
-
-static void old_epochs_follow_their_calendar(void **state) {
-    /* NCEP's reanalysis begins on 1948-01-01, at hour 17067072; that is 8,036 days before 1970. */
-    assert_units("hours since 1-1-1 00:00:0.0", NULL, 3600, -8036 * DAY - 17067072.0 * 3600);
-    /* Python: date(1970, 1, 1).toordinal() is 719163. */
-    assert_units("days since 0001-01-01", "proleptic_gregorian", DAY, -719162 * DAY);
-    assert_units("days since 1970-01-01", "julian", DAY, 13 * DAY);
-}
-
-static void units_without_a_real_length_are_refused_by_name(void **state) {
-    const char *cases[][3] = {{"days since 2000-01-01", "360_day", "'360_day'"},
-                              {"days since 2000-01-01", "noleap", "'noleap'"},
-                              {"months since 2000-01-01", NULL, "no fixed length"},
-                              {"days since 1582-10-10", NULL, "no date that exists"},
-                              {"day as %Y%m%d.%f", NULL, "hours since"}};
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        TimeUnits units;
-        Diag diag;
-        assert_false(time_units_parse(&units, cases[i][0], cases[i][1], &diag));
-        assert_contains(diag.message, cases[i][2]);
-    }
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(common_date_formats_are_parsed),
         cmocka_unit_test(invalid_dates_are_refused),
         cmocka_unit_test(any_date_agrees_with_the_c_library),
-        cmocka_unit_test(time_units_are_parsed_in_any_spelling),
-        cmocka_unit_test(old_epochs_follow_their_calendar),
-        cmocka_unit_test(units_without_a_real_length_are_refused_by_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
