@@ -8,7 +8,7 @@
 #include <math.h>
 
 bool file_units_are_converted(const ModelBuilder *builder) {
-    return builder->has_start || builder->grid.has_lonlat;
+    return builder->has_start || builder->grid.projection;
 }
 
 static bool are_same(const char *a, const char *b) {
