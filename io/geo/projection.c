@@ -2,6 +2,7 @@
 #include "io/geo/projection.h"
 
 #include "io/geo/module.h"
+#include "io/text/format.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -21,16 +22,18 @@ struct Projection {
 /* PROJ's eqc has a latitude of origin, which EPSG's method 1029 lacks; PROJ reads it even so. */
 static char *local_wkt(const double lonlat[2]) {
     char *wkt = NULL;
+    Formatted latitude = format_portable(lonlat[1]);
     int length =
         asprintf(&wkt,
                  "PROJCS[\"Local equirectangular\",GEOGCS[\"Sphere\",DATUM[\"unknown\","
-                 "SPHEROID[\"Sphere\",%.17g,0]],PRIMEM[\"Greenwich\",0],"
+                 "SPHEROID[\"Sphere\",%s,0]],PRIMEM[\"Greenwich\",0],"
                  "UNIT[\"degree\",0.0174532925199433]],PROJECTION[\"Equirectangular\"],"
-                 "PARAMETER[\"standard_parallel_1\",%.15g],PARAMETER[\"latitude_of_origin\",%.15g],"
-                 "PARAMETER[\"central_meridian\",%.15g],PARAMETER[\"false_easting\",0],"
+                 "PARAMETER[\"standard_parallel_1\",%s],PARAMETER[\"latitude_of_origin\",%s],"
+                 "PARAMETER[\"central_meridian\",%s],PARAMETER[\"false_easting\",0],"
                  "PARAMETER[\"false_northing\",0],UNIT[\"metre\",1],AXIS[\"Easting\",EAST],"
                  "AXIS[\"Northing\",NORTH]]",
-                 EARTH_RADIUS, lonlat[1], lonlat[1], lonlat[0]);
+                 format_portable(EARTH_RADIUS).text, latitude.text, latitude.text,
+                 format_portable(lonlat[0]).text);
     return length < 0 ? NULL : wkt;
 }
 

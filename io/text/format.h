@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct {
     char text[32];
@@ -24,5 +25,13 @@ static inline Formatted format_exact(double number) {
         snprintf(formatted.text, sizeof formatted.text, "%.*g", digits, number);
         if (strtod(formatted.text, NULL) == number) break;
     }
+    return formatted;
+}
+
+/* As format_exact, with a decimal point whatever the locale, for text that a program reads. */
+static inline Formatted format_portable(double number) {
+    Formatted formatted = format_exact(number);
+    char *comma = strchr(formatted.text, ',');
+    if (comma) *comma = '.';
     return formatted;
 }
