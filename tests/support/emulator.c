@@ -37,8 +37,9 @@ static bool emulator_allocate(Backend *backend, size_t bytes, char **arena, Diag
 }
 
 /* These kernels run briefly, so compile time matters most. Forced inlining alone can make a kernel
- * take a hundred times as long to compile. */
-#define COMPILE_QUICKLY "#pragma GCC optimize(\"Og\")\n#define always_inline unused\n"
+ * take a hundred times as long to compile, and unrolling half as long again. */
+#define COMPILE_QUICKLY                                                                            \
+    "#pragma GCC optimize(\"Og\")\n#define always_inline unused\n#define UNROLL\n"
 
 static bool wrap(const char *source, char **out, Diag *diag) {
     char *text = NULL;

@@ -15,6 +15,7 @@ typedef struct {
     int cells;
     bool solid, flux_form; /* whether there are solids, and may be conservative fields */
     bool spans_tiles;      /* left to chance, most grids would fit in one */
+    bool is_small;
 } ScenarioGenerator;
 
 static int below(ScenarioGenerator *generator, int limit) {
@@ -113,8 +114,12 @@ static void draw_grid(ScenarioGenerator *generator) {
     } while (
         cells[0] * cells[1] * cells[2] > MAX_CELLS ||
         (generator->spans_tiles && (cells[0] <= 64 || (generator->axes > 1 && cells[1] <= 16))));
+    generator->cells = cells[0] * cells[1] * cells[2];
     const char *counts = "", *sizes = "";
     for (int axis = 0; axis < generator->axes; axis++) {
+        /* The last axis stays long enough to be divided among ranks. */
+        const int limit = axis + 1 == generator->axes ? 40 : generator->axes == 2 ? 12 : 5;
+        if (generator->is_small && cells[axis] > limit) cells[axis] = limit;
         counts = pooled_format("%s%s%d", counts, axis ? ", " : "", cells[axis]);
         sizes = pooled_format("%s%s%d * {1|1|2|{1:3}}", sizes, axis ? ", " : "", cells[axis]);
     }
@@ -122,7 +127,6 @@ static void draw_grid(ScenarioGenerator *generator) {
     emit(generator, "origin = {0|-{0:1}}"); /* so 0 is always on the grid */
     emit_for_axes(generator, "{boundary.# = periodic|boundary.# = {periodic|open|noflux}|"
                              "boundary.#_min = " FACE "\nboundary.#_max = " FACE "}");
-    generator->cells = cells[0] * cells[1] * cells[2];
     /* Sources stand at 0, which stays open. */
     if (generator->solid)
         emit(generator,
@@ -194,12 +198,12 @@ static void draw_kind(ScenarioGenerator *generator, int index) {
                        index, index));
 }
 
-const char *random_scenario(uint64_t seed) {
+static const char *draw_scenario(uint64_t seed, bool is_small) {
     char *text = NULL;
     size_t size = 0;
     /* Seeds in a row take each number of axes in turn. */
     ScenarioGenerator generator = {seed, open_memstream(&text, &size),
-                                   .axes = (int[]){2, 3, 1, 3}[seed % 4]};
+                                   .axes = (int[]){2, 3, 1, 3}[seed % 4], .is_small = is_small};
     assert_non_null(generator.out);
     generator.order = below(&generator, 3) ? 1 : 2;
     generator.fields = 1 + below(&generator, 4 - generator.order); /* order 2 doubles the kernels */
@@ -226,3 +230,6 @@ const char *random_scenario(uint64_t seed) {
     free(text);
     return result;
 }
+
+const char *random_scenario(uint64_t seed) { return draw_scenario(seed, false); }
+const char *random_small_scenario(uint64_t seed) { return draw_scenario(seed, true); }

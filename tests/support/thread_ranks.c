@@ -12,10 +12,15 @@ typedef struct QueuedMessage {
     char bytes[];
 } QueuedMessage;
 
+/* Each queue has its own lock, so that a message wakes only the rank that waits for it. */
 typedef struct {
     pthread_mutex_t mutex;
-    pthread_cond_t changed;
-    QueuedMessage *queues[THREAD_RANKS_MAX][THREAD_RANKS_MAX]; /* by sender and receiver */
+    pthread_cond_t filled;
+    QueuedMessage *first;
+} MessageQueue;
+
+typedef struct {
+    MessageQueue queues[THREAD_RANKS_MAX][THREAD_RANKS_MAX]; /* by sender and receiver */
     RankMain *rank_main;
     void *data;
 } ThreadRankGroup;
@@ -29,28 +34,26 @@ typedef struct {
 } ThreadRank;
 
 static void enqueue(ThreadRank *self, Message message, bool is_end_marker) {
-    ThreadRankGroup *group = self->group;
-    QueuedMessage *queued = malloc(sizeof *queued + message.size),
-                  **end = &group->queues[self->ranks.rank][message.peer];
+    MessageQueue *queue = &self->group->queues[self->ranks.rank][message.peer];
+    QueuedMessage *queued = malloc(sizeof *queued + message.size), **end = &queue->first;
     if (!queued) abort();
     *queued = (QueuedMessage){NULL, is_end_marker, message.size};
     if (message.size) memcpy(queued->bytes, message.bytes, message.size);
-    pthread_mutex_lock(&group->mutex);
+    pthread_mutex_lock(&queue->mutex);
     while (*end) end = &(*end)->next;
     *end = queued;
-    pthread_cond_broadcast(&group->changed);
-    pthread_mutex_unlock(&group->mutex);
+    pthread_mutex_unlock(&queue->mutex);
+    pthread_cond_signal(&queue->filled);
 }
 
 /* Waits for the peer's next message, which the caller frees. */
 static QueuedMessage *dequeue(ThreadRank *self, int peer) {
-    ThreadRankGroup *group = self->group;
-    QueuedMessage **queue = &group->queues[peer][self->ranks.rank];
-    pthread_mutex_lock(&group->mutex);
-    while (!*queue) pthread_cond_wait(&group->changed, &group->mutex);
-    QueuedMessage *queued = *queue;
-    *queue = queued->next;
-    pthread_mutex_unlock(&group->mutex);
+    MessageQueue *queue = &self->group->queues[peer][self->ranks.rank];
+    pthread_mutex_lock(&queue->mutex);
+    while (!queue->first) pthread_cond_wait(&queue->filled, &queue->mutex);
+    QueuedMessage *queued = queue->first;
+    queue->first = queued->next;
+    pthread_mutex_unlock(&queue->mutex);
     self->saw_end_marker[peer] = queued->is_end_marker;
     return queued;
 }
@@ -99,8 +102,11 @@ static void *thread_main(void *data) {
 
 void thread_ranks_run(int count, RankMain *rank_main, void *data) {
     static const Transport TRANSPORT = {post, complete, drain, NULL};
-    ThreadRankGroup group = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
-                             .rank_main = rank_main, data};
+    ThreadRankGroup group = {.rank_main = rank_main, data};
+    for (int sender = 0; sender < count; sender++)
+        for (int receiver = 0; receiver < count; receiver++)
+            group.queues[sender][receiver] =
+                (MessageQueue){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, NULL};
     ThreadRank members[THREAD_RANKS_MAX];
     for (int rank = 0; rank < count; rank++) {
         members[rank] =

@@ -3,7 +3,7 @@
 
 #include "solvers/compiler/kernels/access.h"
 #include "solvers/compiler/kernels/atomic.h"
-#include "solvers/compiler/math/random.h"
+#include "solvers/compiler/math/mix_bits.h"
 
 /* An agent whose check failed keeps its columns, so that the host can report it. A negative slot
    means no store. */

@@ -22,7 +22,7 @@
 
 enum {
     NO_FOLDER = -1,
-    MIN_ENTRY_BYTES = 64 << 10 /* counted for each entry, so the limit bounds their number */
+    MIN_ENTRY_BYTES = 16 << 10 /* counted for each entry, so the limit bounds their number */
 };
 
 typedef struct {

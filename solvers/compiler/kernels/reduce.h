@@ -7,7 +7,7 @@
 
 #include "solvers/compiler/kernels/atomic.h"
 #include "solvers/compiler/kernels/item.h"
-#include "solvers/compiler/math/random.h"
+#include "solvers/compiler/math/mix_bits.h"
 
 enum {
     SUM_WORD_SPAN = 16, /* word k counts units of 2^(16 k) times half the least denormal */

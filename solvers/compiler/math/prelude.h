@@ -43,7 +43,9 @@ KERNEL_FN float approximate_multiply_add(float a, float b, float c) { return fma
 
 #define KERNEL_FN static inline __attribute__((always_inline, unused))
 #define KERNEL_NOINLINE static __attribute__((noinline, unused))
+#ifndef UNROLL /* the tests' emulator of CUDA defines it as nothing */
 #define UNROLL _Pragma("GCC unroll 64")
+#endif
 
 typedef union {
     float value;

@@ -7,20 +7,12 @@
 
 #include "solvers/compiler/math/math_log.h"
 #include "solvers/compiler/math/math_trig.h"
+#include "solvers/compiler/math/mix_bits.h"
 
 /* 128 random bits. A Draw is for one variate: two from the same Draw are not independent. */
 typedef struct {
     u64 low, high;
 } Draw;
-
-/* One step of SplitMix64 (Steele, Lea and Flood 2014): a bijection in which each input bit affects
-   every output bit. */
-KERNEL_FN u64 mix_bits(u64 x) {
-    x += 0x9e3779b97f4a7c15ULL;
-    x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9ULL;
-    x = (x ^ x >> 27) * 0x94d049bb133111ebULL;
-    return x ^ x >> 31;
-}
 
 /* Holds 32 bits. With AVX2, a SIMD lane as wide as the 64-bit products avoids shuffles. */
 #ifdef __AVX2__

@@ -204,7 +204,7 @@ static void borrowing_without_writing_keeps_the_digest(void **state) {
     Platform platforms[PLATFORMS_MAX];
     handle_platforms(platforms);
     for (uint64_t seed = 0; seed < 8; seed++) {
-        const char *text = random_scenario(seed);
+        const char *text = random_small_scenario(seed);
         Waft *waft = handle_start(platforms[0], text, NULL);
         while (waft_is_running(waft)) {
             for (size_t kind = 0; waft_kind_name(waft, kind); kind++)

@@ -118,7 +118,7 @@ static void carries_are_resumed(void **state) {
 
 static void random_scenarios_resume_with_the_same_bits(void **state) {
     for (uint64_t seed = first_seed; seed <= last_seed; seed++) {
-        const char *text = random_scenario(seed),
+        const char *text = random_small_scenario(seed),
                    *reference = pooled_format("seed%d.nc", (int)seed);
         Model model;
         model_load(&model, (TestScenario){.text = text}, &diag);

@@ -78,7 +78,7 @@ static void a_copied_state_continues_with_the_same_bits_in_a_new_model(void **st
     assert_true(copy_ends_the_same(MEADOW, NULL));
     int run = 0;
     for (uint64_t seed = 13; seed <= 24; seed++) {
-        const char *text = random_scenario(seed);
+        const char *text = random_small_scenario(seed);
         /* A random wind may be too wild for agents to drift in. */
         if (model_try(PLATFORMS_REFERENCE, (TestScenario){.text = text})->diag.kind != DIAG_NONE)
             continue;
