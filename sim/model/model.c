@@ -50,7 +50,8 @@ static Section section_at(const Model *model, size_t index) {
 
 static bool add_builtin_names(Language *language) {
     return point_add_names(language) && wind_add_names(language) &&
-           random_functions_add(language) && field_operators_add(language);
+           random_functions_add(language) && field_operators_add(language) &&
+           map_add_functions(language);
 }
 
 static bool declare_names(Model *model) {
@@ -118,7 +119,7 @@ static bool read_keys(Model *model) {
 
 static bool plan_start_and_step(Model *model) {
     ModelBuilder *builder = &model->builder;
-    bool ok = damping_plan(builder) && initial_values_plan(builder);
+    bool ok = damping_plan(builder) && initial_values_plan(builder) && maps_plan_checks(builder);
     for (size_t i = 0; ok && i < model->kinds.count; i++)
         ok = initial_agents_plan(builder, model->kinds.at[i]);
     kinds_plan_migration(builder, &model->kinds, builder->start);

@@ -28,6 +28,7 @@ typedef struct {
 struct MapSlices {
     Graph *graph;
     Gridded *file;
+    int layer;
     ReadTime *read_times;
     CachedSlice cache[MAX_CACHED];
     int cache_size;
@@ -41,7 +42,7 @@ static const CachedSlice *load_slice(MapSlices *slices, size_t slice, Engine *en
         if (entry->used_at < oldest->used_at) oldest = entry;
     if (entry == slices->cache + slices->cache_size) {
         entry = oldest;
-        const void *values = gridded_read(slices->file, slice, diag);
+        const void *values = gridded_read(slices->file, slice, slices->layer, diag);
         if (!values || !engine_write(engine, entry->array, values, diag)) return NULL;
     }
     *entry = (CachedSlice){entry->array, slice, ++slices->uses};
@@ -102,9 +103,9 @@ Node map_slices_read(MapSlices *slices, Scope *scope, const char *name, const No
     return graph_lerp(builder->graph, before, after, read_time->weight);
 }
 
-MapSlices *map_slices_create(ModelBuilder *builder, Gridded *file) {
+MapSlices *map_slices_create(ModelBuilder *builder, Gridded *file, int layer) {
     MapSlices *slices = POOL_NEW(builder->pool, MapSlices, 1);
-    if (slices) *slices = (MapSlices){builder->graph, .file = file};
+    if (slices) *slices = (MapSlices){builder->graph, file, .layer = layer};
     return slices;
 }
 

@@ -7,8 +7,9 @@
 
 typedef struct MapSlices MapSlices;
 
-/* The result lives in the builder's pool, and borrows `file`. NULL if out of memory. */
-MapSlices *map_slices_create(ModelBuilder *builder, Gridded *file);
+/* The result lives in the builder's pool, and reads one layer of `file`, which it borrows. NULL if
+ * out of memory. */
+MapSlices *map_slices_create(ModelBuilder *builder, Gridded *file, int layer);
 
 /* The map's value at the scope's time, at whole-cell offsets from its point. */
 Node map_slices_read(MapSlices *slices, Scope *scope, const char *name, const Node offsets[3]);

@@ -13,6 +13,8 @@ struct CellArray {
     const Array *substitute; /* if not NULL, expressions read it instead of `array` */
     /* If not NULL, expressions call this instead of reading an array. */
     Node (*read)(Scope *scope, CellArray *cell_array, const Node offsets[3]);
+    /* If not NULL, is called wherever an expression reads the name, and may refuse that. */
+    bool (*note_use)(const Scope *scope, const Symbol *symbol);
     Formula initial;
     unsigned initial_allowed;      /* ALLOW_ bits: what `initial` may use */
     const char *units, *long_name; /* or NULL */

@@ -156,7 +156,13 @@ static Node is_mask(CellReader *reader) {
     return all;
 }
 
+static bool note_use(const Scope *scope, const Symbol *symbol) {
+    const CellArray *cell_array = symbol->data;
+    return !cell_array->note_use || cell_array->note_use(scope, symbol);
+}
+
 Node field_operators_value(Scope *scope, Symbol *symbol) {
+    if (!note_use(scope, symbol)) return 0;
     Graph *graph = builder_of(scope)->graph;
     Scope there = scope_for(scope, symbol);
     if (there.point->given == symbol->data) return there.point->given_value;
@@ -173,7 +179,7 @@ static CellArray *first_argument(const Scope *scope, const Syntax *call, int cou
     if (!scope_expect_count(scope, call, count, count)) return NULL;
     Symbol *symbol = scope_resolve_name(scope, call->first);
     if (symbol && symbol->type->value == field_operators_value)
-        return scope_allows(scope, symbol) ? symbol->data : NULL;
+        return scope_allows(scope, symbol) && note_use(scope, symbol) ? symbol->data : NULL;
     scope_refuse_argument(scope, call, &FIELD_SYMBOL);
     return NULL;
 }

@@ -51,6 +51,7 @@ void archive_close(Archive *archive) {
     close(archive->descriptor);
     for (size_t i = 0; i < archive->arrays.count; i++) free_array(&archive->arrays.at[i]);
     free(archive->arrays.at);
+    free_array(&archive->globals);
     *archive = (Archive){0};
 }
 
@@ -94,6 +95,11 @@ const ArchiveAttribute *archive_attribute(const ArchiveArray *array, const char 
 const char *archive_attribute_text(const ArchiveArray *array, const char *attribute) {
     const ArchiveAttribute *found = archive_attribute(array, attribute);
     return found && found->text ? found->text : "";
+}
+
+bool archive_mentions(const ArchiveArray *array, const char *attribute, const ArchiveArray *other) {
+    return word_is_among(span_of(archive_base_name(other->name)),
+                         archive_attribute_text(array, attribute));
 }
 
 const char *archive_base_name(const char *name) {

@@ -55,6 +55,7 @@ typedef struct {
     bool is_raster;    /* its points are the centres of cells, which reach half way beyond them */
     bool has_polygons; /* a gap lies outside every polygon, and is 0 unless `missing` is given */
     LIST(ArchiveArray) arrays;
+    ArchiveArray globals; /* holds only the attributes of the file itself */
     const ArchiveFormat *format;
     int descriptor; /* open while `format` is set */
     void *state;    /* owned by the format */
@@ -86,6 +87,13 @@ const ArchiveArray *archive_find(const Archive *archive, const char *name); /* o
 /* These match the name in any letter case. If the attribute is absent, they give NULL and "". */
 const ArchiveAttribute *archive_attribute(const ArchiveArray *array, const char *name);
 const char *archive_attribute_text(const ArchiveArray *array, const char *attribute);
+
+/* Whether an attribute lists the other array's name. */
+bool archive_mentions(const ArchiveArray *array, const char *attribute, const ArchiveArray *other);
+
+static inline bool archive_holds_numbers(const ArchiveArray *array) {
+    return array->kind && !array->is_placeholder;
+}
 
 /* What follows the last slash. */
 const char *archive_base_name(const char *name);

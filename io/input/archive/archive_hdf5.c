@@ -31,6 +31,8 @@ typedef struct {
 typedef struct {
     Archive *archive;
     LIST(ScaleReferences) references; /* by array */
+    ArchiveArray *owner;              /* of the attributes that are being listed */
+    ScaleReferences *scales;          /* its references */
     bool ok;                          /* false if out of memory */
 } Hdf5Listing;
 
@@ -107,13 +109,19 @@ static bool list_value(ArchiveArray *array, ScaleReferences *references, const c
 static herr_t visit_attribute(hid_t dataset, const char *name, const H5A_info_t *info, void *data) {
     (void)info;
     Hdf5Listing *listing = data;
-    size_t last = listing->references.count - 1;
+
     hid_t attribute = H5Aopen(dataset, name, H5P_DEFAULT), type = H5Aget_type(attribute);
-    listing->ok = list_value(&listing->archive->arrays.at[last], &listing->references.at[last],
-                             name, attribute, type);
+    listing->ok = list_value(listing->owner, listing->scales, name, attribute, type);
     H5Tclose(type);
     H5Aclose(attribute);
     return listing->ok ? 0 : -1;
+}
+
+static void list_attributes(Hdf5Listing *listing, hid_t object, ArchiveArray *owner,
+                            ScaleReferences *scales) {
+    listing->owner = owner;
+    listing->scales = scales;
+    H5Aiterate2(object, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, visit_attribute, listing);
 }
 
 /* Arrays */
@@ -159,7 +167,8 @@ static bool list_array(Hdf5Listing *listing, hid_t file, const char *name, hid_t
     strip_hidden_prefix(array);
     list_shape(array, dataset);
     if (array->kind) list_storage(array, dataset);
-    H5Aiterate2(dataset, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, visit_attribute, listing);
+    list_attributes(listing, dataset, array,
+                    &listing->references.at[listing->references.count - 1]);
     array->is_placeholder =
         strstr(archive_attribute_text(array, "NAME"), "but not a netCDF variable") != NULL;
     return listing->ok;
@@ -196,6 +205,8 @@ static bool open_hdf5(Archive *archive, const char *path, Diag *diag) {
     state->file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
     bool is_intact = state->file >= 0 &&
                      H5Lvisit(state->file, H5_INDEX_NAME, H5_ITER_INC, visit_link, &listing) >= 0;
+    ScaleReferences none = {0};
+    if (is_intact) list_attributes(&listing, state->file, &archive->globals, &none);
     for (size_t i = 0; listing.ok && i < listing.references.count; i++)
         for (int d = 0; listing.ok && d < archive->arrays.at[i].rank; d++)
             listing.ok = name_dimension(&listing, i, d);

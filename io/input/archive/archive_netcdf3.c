@@ -86,14 +86,16 @@ static bool open_netcdf3(Archive *archive, const char *path, Diag *diag) {
     (void)path; /* netCDF would treat some paths as URLs, and fetch them */
     char alias[32];
     snprintf(alias, sizeof alias, "/proc/self/fd/%d", archive->descriptor);
-    int *file = malloc(sizeof *file), count = 0;
+    int *file = malloc(sizeof *file), count = 0, attributes = 0;
     if (!file) return diag_no_memory(diag);
     int status = nc_open(alias, NC_NOWRITE, file);
     if (status) {
         free(file);
     } else {
         archive->state = file;
-        status = nc_inq_nvars(*file, &count);
+        status = nc_inq(*file, NULL, &count, &attributes, NULL);
+        for (int i = 0; !status && i < attributes; i++)
+            status = list_attribute(*file, NC_GLOBAL, i, &archive->globals);
         for (int id = 0; !status && id < count; id++) status = list_array(archive, *file, id);
     }
     if (!status) return check_length(archive, diag);

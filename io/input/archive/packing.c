@@ -59,7 +59,7 @@ static void read_limit(Packing *packing, const ArchiveArray *array, const char *
     else packing->stored_range[end] = as_stored(packing, array, limit);
 }
 
-static Packing read_scaling(const ArchiveArray *array) {
+Packing packing_of_coordinate(const ArchiveArray *array) {
     Packing packing = {.scale = number_or(array, "scale_factor", 1),
                        .offset = number_or(array, "add_offset", 0),
                        .stored_range = {-DBL_MAX, DBL_MAX},
@@ -71,8 +71,20 @@ static Packing read_scaling(const ArchiveArray *array) {
     return packing;
 }
 
+/* Converters often drop the attribute that marks these. */
+static void add_usual_marks(Packing *packing, const ArchiveArray *array) {
+    static const double MARKS[] = {-9999, -99999, 1e20, 9.999e20, -FLT_MAX, FLT_MAX};
+    if (packing->scale != 1 || packing->offset != 0 || packing->wrap != 0 ||
+        archive_attribute(array, "missing_value"))
+        return;
+    const ArchiveAttribute *fill = archive_attribute(array, "_FillValue");
+    for (size_t i = 0; (!fill || isnan(fill->numbers[0])) && i < COUNT_OF(MARKS); i++)
+        packing->missing_values[packing->missing_count++] = as_stored(packing, array, MARKS[i]);
+}
+
 Packing packing_of(const ArchiveArray *array) {
-    Packing packing = read_scaling(array);
+    Packing packing = packing_of_coordinate(array);
+    add_usual_marks(&packing, array);
     read_limit(&packing, array, "valid_min", 0, 0);
     read_limit(&packing, array, "valid_max", 0, 1);
     read_limit(&packing, array, "valid_range", 0, 0);
@@ -98,8 +110,8 @@ bool packing_read_coordinate(Archive *archive, const ArchiveArray *array, size_t
                              double **out, Diag *diag) {
     double *values = calloc(count, sizeof *values);
     if (!values) return diag_no_memory(diag);
-    /* Ignores the valid range, which tools leave stale when they shift a longitude. */
-    Packing packing = read_scaling(array);
+
+    Packing packing = packing_of_coordinate(array);
     bool ok = archive_read(archive, array, (size_t[]){0}, &count, values, diag);
     for (size_t i = 0; ok && i < count; i++)
         if (isnan(values[i] = packing_unpack(&packing, values[i])))

@@ -13,6 +13,9 @@ typedef struct {
 
 Packing packing_of(const ArchiveArray *array);
 
+/* Ignores the valid range, which tools leave stale when they shift a longitude. */
+Packing packing_of_coordinate(const ArchiveArray *array);
+
 /* Returns NaN for a missing value, and otherwise a finite number. */
 double packing_unpack(const Packing *packing, double stored);
 

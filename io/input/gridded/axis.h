@@ -1,43 +1,37 @@
-/* axis.h: locates the grid's cell centres among a file's points, along one axis. */
+/* axis.h: a file's coordinate along one axis: its points, and the edges of their cells. */
 #pragma once
 
 #include "io/input/gridded/source_file.h"
+#include "io/input/gridded/taps.h"
 
 /* A zeroed SourceAxis is safe to free. */
 typedef struct {
-    int cells, first, local_cells, halo_below, halo_above; /* as in the request */
-    double origin, spacing;
-    bool splits_cells;
-    size_t length;      /* of the file's dimension; 0 if there is none: constant along this axis */
-    double *points;     /* owned; ascending. NULL: the file is stretched over the grid */
-    bool is_descending; /* in the file */
-    double rounding;    /* a bound on the points' rounding error */
-    double zero, scale; /* the model's coordinate is (the file's - zero) * scale */
-    bool is_degrees, is_longitude, is_global;
+    IndexRange range;
+    double *points;      /* owned; ascending, in the file's units. NULL: the file lacks this axis */
+    double *edges;       /* owned; one more than the points */
+    double rounding;     /* a bound on the points' rounding error */
+    double zero, factor; /* the file's coordinate is zero + factor * the one that is looked up */
+    bool is_stretched;   /* the dimension has no coordinate, so the points are its indices */
+    bool is_degrees, is_longitude;
 } SourceAxis;
 
-/* A cell centre, between two of the file's points. */
-typedef struct {
-    size_t index[2];    /* in the file; the same twice where the centre lies on a point */
-    double position[2]; /* of those points, in the model's coordinates */
-    double weight;      /* the interpolation weight of the second point */
-} Bracket;
-
-/* Refuses a cell centre outside the file, unless the request gives `outside`. */
-bool axis_read(SourceAxis *out, SourceFile *source, int axis_index, const GriddedRequest *request,
+/* A dimension without a coordinate is stretched over the grid. The caller calls axis_free, even
+   after a failure. */
+bool axis_read(SourceAxis *out, SourceFile *source, int role, const GriddedRequest *request,
                Diag *diag);
 void axis_free(SourceAxis *axis);
 
+/* Makes the axis take lengths of `unit` metres, if the file states its own units. */
+bool axis_convert(SourceAxis *axis, const SourceFile *source, int role, double unit, Diag *diag);
+
 /* Refuses a file whose points along the axis differ from those of the file named `first`. */
-bool axis_check_same(const SourceAxis *axis, SourceFile *source, int axis_index, const char *first,
-                     Diag *diag);
+bool axis_check_same(const SourceAxis *axis, SourceFile *source, int role,
+                     const GriddedRequest *request, const char *first, Diag *diag);
 
-/* The index in the whole grid of the `i`th local cell. */
-static inline int axis_cell(const SourceAxis *axis, int i) {
-    return (axis->first + i + axis->cells) % axis->cells;
-}
+/* The fractional index of a coordinate, and the reverse. Both extrapolate. */
+double axis_index(const SourceAxis *axis, double coordinate);
+double axis_coordinate(const SourceAxis *axis, double index);
 
-double axis_centre(const SourceAxis *axis, int cell);
-
-/* False if the cell's centre lies beyond the file. */
-bool axis_locate(const SourceAxis *axis, int cell, Bracket *bracket);
+/* The taps of a cell, weighted by the length that it shares with each of the file's cells. With
+   `weights` NULL, only counts them. */
+Taps axis_overlaps(const SourceAxis *axis, double centre, double width, double *weights);

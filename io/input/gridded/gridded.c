@@ -1,12 +1,13 @@
-/* gridded.c: scans a map's files, and reads its time slices, prefetching one on a thread. */
+/* gridded.c: reads a map's time slices, and prefetches one on a thread. */
 #include "io/input/gridded/gridded.h"
 
 #include "io/input/gridded/regrid.h"
-#include "io/input/gridded/timeline.h"
+
 #include "io/util/hash.h"
 #include "io/util/thread.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,7 +19,7 @@ enum {
 /* A buffer for one slice, with the result of loading it. */
 typedef struct {
     size_t slice;
-    void *cells;
+    Regridded cells;
     bool ok; /* the cells hold the slice */
     Diag diag;
 } SliceBuffer;
@@ -27,13 +28,13 @@ struct Gridded {
     GriddedRequest request;
     GriddedSelect *selects; /* owned; the request points to them */
     LIST(char *) texts;     /* owned; the request's strings */
-    FileList files;
-    SourceAxis axes[3];
-    Timeline timeline;
-    /* While the prefetch thread runs, only it may use the members below, except `current`. */
-    SourceFile source;
-    size_t open_file;
-    Subset subset;
+    GriddedInfo info;
+    bool is_image, refuses_gaps;
+    const bool *excused;
+    void *gap_layer;
+    /* While the prefetch thread runs, only it may use the members below, except `current` and the
+       times. */
+    MapVariables variables;
     SliceBuffer current, prefetched;
     bool has_thread;
     pthread_t thread;
@@ -50,6 +51,13 @@ static bool copy_text(Gridded *gridded, const char **text) {
 static bool copy_request(Gridded *gridded, const GriddedRequest *given) {
     GriddedRequest *request = &gridded->request;
     *request = *given;
+    for (int axis = 0; axis < 3; axis++) {
+        if (axis >= request->axes) {
+            request->cells[axis] = request->local_cells[axis] = 1;
+            request->origin[axis] = request->spacing[axis] = 0;
+        }
+        if (!request->local_cells[axis]) request->local_cells[axis] = request->cells[axis];
+    }
     request->selects = gridded->selects = calloc(given->select_count + 1, sizeof *given->selects);
     if (!gridded->selects) return false;
     for (size_t i = 0; i < given->select_count; i++) {
@@ -59,81 +67,60 @@ static bool copy_request(Gridded *gridded, const GriddedRequest *given) {
             return false;
     }
     return copy_text(gridded, &request->path) && copy_text(gridded, &request->variable) &&
-           copy_text(gridded, &request->file_place.file) &&
+           copy_text(gridded, &request->units) && copy_text(gridded, &request->file_place.file) &&
            copy_text(gridded, &request->variable_place.file);
 }
 
-/* One file is open at a time. The first file defines the axes, which every other must match. */
-static bool open_file(Gridded *gridded, size_t number, Diag *diag) {
-    SourceFile *source = &gridded->source;
-    if (source->variable.array && gridded->open_file == number) return true;
-    source_file_close(source);
-    const FileEntry *file = &gridded->files.at[number];
-    bool ok = source_file_open(source, file->path, file->name, &gridded->request, diag);
-    for (int a = 0; ok && a < 3; a++) {
-        SourceAxis *axis = &gridded->axes[a];
-        ok = axis->cells ? axis_check_same(axis, source, a, gridded->files.at[0].name, diag)
-                         : axis_read(axis, source, a, &gridded->request, diag);
-    }
-    if (ok) gridded->open_file = number;
-    else source_file_close(source);
-    return ok;
+static Timeline *timeline_of(const Gridded *gridded) {
+    return (Timeline *)&gridded->variables.components[0].timeline;
 }
 
-static bool scan_files(Gridded *gridded, Diag *diag) {
-    const GriddedRequest *request = &gridded->request;
-    if (!file_list_glob(&gridded->files, request->path, request->file_place, diag)) return false;
-    for (size_t i = 0; i < gridded->files.count; i++)
-        if (!open_file(gridded, i, diag) ||
-            !timeline_add(&gridded->timeline, &gridded->source, &gridded->files, i, request, diag))
-            return false;
-    return timeline_finish(&gridded->timeline, &gridded->files, request, diag);
+static void describe(Gridded *gridded) {
+    const Component *first = &gridded->variables.components[0];
+    const Locator *locator = &first->placement->locator;
+    GriddedInfo *info = &gridded->info;
+    gridded->is_image = first->source.archive.is_image;
+    *info = (GriddedInfo){gridded->variables.count,
+                          first->units,
+                          first->files.at[0].name,
+                          locator->is_degrees && !locator->grid,
+                          gridded->request.missing.at || first->source.archive.has_polygons,
+                          .turn = rotation_largest(&gridded->variables.rotation)};
+    for (int axis = 0; axis < 3; axis++) {
+        bool is_length = axis == ROLE_Z ? !first->vertical.heights.formula : !locator->is_degrees;
+        snprintf(info->axis_units[axis], sizeof info->axis_units[axis], "%s",
+                 is_length ? source_file_axis_units(&first->source, axis) : "");
+    }
 }
 
 bool gridded_open(Gridded **out, const GriddedRequest *request, Diag *diag) {
     Gridded *gridded = calloc(1, sizeof *gridded);
     if (!gridded) return diag_no_memory(diag);
-    bool ok = (copy_request(gridded, request) || diag_no_memory(diag)) && scan_files(gridded, diag);
-    if (ok) *out = gridded;
+    bool ok = (copy_request(gridded, request) || diag_no_memory(diag)) &&
+              map_variables_open(&gridded->variables, &gridded->request, diag);
+    if (ok) describe(*out = gridded);
     else gridded_close(gridded);
     return ok;
 }
 
-size_t gridded_slice_count(const Gridded *gridded) { return gridded->timeline.slices.count; }
+const GriddedInfo *gridded_info(const Gridded *gridded) { return &gridded->info; }
+
+size_t gridded_slice_count(const Gridded *gridded) { return timeline_of(gridded)->slices.count; }
 
 double gridded_slice_time(const Gridded *gridded, size_t slice) {
-    return gridded->timeline.slices.at[slice].time;
+    return timeline_of(gridded)->slices.at[slice].time;
 }
+
+size_t gridded_first_slice(const Gridded *gridded) { return timeline_of(gridded)->first; }
 
 /* Reading */
 
-static bool read_values(Gridded *gridded, TimeSlice *slice, Diag *diag) {
-    Subset *subset = &gridded->subset;
-    if (!(subset->values ||
-          subset_create(subset, gridded->axes, gridded->request.missing.at, diag)) ||
-        !open_file(gridded, slice->file, diag) ||
-        !subset_read(subset, &gridded->source, slice->index, diag))
-        return false;
-    slice->hash = subset_hash(subset, hash_number(0, slice->file_time));
-    return slice->is_hashed = true;
-}
-
-static bool read_subset(Gridded *gridded, size_t number, Diag *diag) {
-    TimeSlice *slice = &gridded->timeline.slices.at[number];
-    const double *time = gridded_slice_count(gridded) > 1 ? &slice->time : NULL;
-    return read_values(gridded, slice, diag) &&
-           regrid_fill_missing(&gridded->subset, &gridded->source, time, &gridded->request, diag);
-}
-
 static void load_slice(Gridded *gridded, SliceBuffer *buffer) {
-    const SourceAxis *axes = gridded->axes;
-    size_t item_bytes = gridded->request.single ? sizeof(float) : sizeof(double);
-    if (!buffer->cells)
-        buffer->cells = calloc((size_t)axes[2].local_cells * (size_t)axes[1].local_cells,
-                               (size_t)axes[0].local_cells * item_bytes);
-    buffer->ok = (buffer->cells || diag_no_memory(&buffer->diag)) &&
-                 read_subset(gridded, buffer->slice, &buffer->diag) &&
-                 regrid(buffer->cells, &gridded->subset, axes, &gridded->request, &buffer->diag);
+    TimeSlice *slice = &timeline_of(gridded)->slices.at[buffer->slice];
+    buffer->ok = regrid(&buffer->cells, &gridded->variables, buffer->slice, false, &buffer->diag);
+    /* A product, so that the subdomains' hashes still add up. */
+    slice->hash = buffer->cells.hash * (hash_number(0, slice->file_time) | 1);
+    slice->is_hashed = buffer->ok;
 }
 
 static void *prefetch_thread(void *data) {
@@ -154,42 +141,100 @@ static void wait_for_prefetch(Gridded *gridded) {
     gridded->has_thread = false;
 }
 
-const void *gridded_read(Gridded *gridded, size_t slice, Diag *diag) {
-    wait_for_prefetch(gridded);
+static const char *file_of(const Gridded *gridded, size_t slice) {
+    return gridded->variables.components[0]
+        .files.at[timeline_of(gridded)->slices.at[slice].file]
+        .name;
+}
+
+static bool refuse_gap(const Gridded *gridded, size_t slice, const int cell[3], Diag *diag) {
+    const Component *first = &gridded->variables.components[0];
+    const char *file = file_of(gridded, slice);
+    if (gridded->is_image)
+        diag_refuse(diag, gridded->request.file_place, "%s: the picture is transparent", file);
+    else
+        diag_refuse(diag, gridded->request.file_place, "%s: '%s' has a missing value%s", file,
+                    first->name, first->vertical.heights.formula ? ", or the ground," : "");
+    regrid_append_cell(&gridded->request, cell, diag);
+    if (gridded_slice_count(gridded) > 1)
+        diag_append(diag, ", t = %.12g", gridded_slice_time(gridded, slice));
+    return diag_append(diag, "; say with `missing` what stands there, or make such cells solid, "
+                             "with `[grid] solid = missing(NAME)`");
+}
+
+static bool check_gaps(const Gridded *gridded, const SliceBuffer *buffer, Diag *diag) {
+    const GriddedRequest *request = &gridded->request;
+    const bool *gaps = gridded->refuses_gaps ? buffer->cells.gaps : NULL;
+    size_t width = (size_t)request->local_cells[0], height = (size_t)request->local_cells[1];
+    for (size_t i = 0, count = regrid_cell_count(request); gaps && i < count; i++) {
+        if (!gaps[i] || (gridded->excused && gridded->excused[i])) continue;
+        int cell[3] = {(int)(i % width), (int)(i / width % height), (int)(i / width / height)};
+        if (request_owns(request, cell)) return refuse_gap(gridded, buffer->slice, cell, diag);
+    }
+    return true;
+}
+
+static bool make_current(Gridded *gridded, size_t slice, Diag *diag) {
     SliceBuffer *current = &gridded->current;
+    if (current->ok && current->slice == slice) return true;
+    wait_for_prefetch(gridded);
     if (gridded->prefetched.ok && gridded->prefetched.slice == slice) {
         SliceBuffer previous = *current;
         *current = gridded->prefetched;
         gridded->prefetched = previous;
-    } else if (!current->ok || current->slice != slice) {
+    } else {
         current->slice = slice;
         load_slice(gridded, current);
     }
-    if (!current->ok) {
+    if (!(current->ok = current->ok && check_gaps(gridded, current, &current->diag))) {
         *diag = current->diag;
-        return NULL;
+        return false;
     }
     bool has_next = gridded->prefetched.ok && gridded->prefetched.slice == slice + 1;
-    if (slice < gridded->timeline.last && !has_next) start_prefetch(gridded, slice + 1);
-    return current->cells;
+    if (slice < timeline_of(gridded)->last && !has_next) start_prefetch(gridded, slice + 1);
+    return true;
 }
 
-bool gridded_check_values(Gridded *gridded, Diag *diag) {
-    if (gridded->request.missing.at) return true;
-    wait_for_prefetch(gridded);
-    const Timeline *timeline = &gridded->timeline;
-    double bytes = 0;
-    for (size_t i = timeline->first; i <= timeline->last && bytes < MAX_CHECKED_BYTES; i++) {
-        if (!read_subset(gridded, i, diag)) return false;
-        bytes += fmax(subset_read_bytes(&gridded->subset, &gridded->source), MIN_READ_BYTES);
+static const void *expand_gaps(Gridded *gridded, Diag *diag) {
+    const bool *gaps = gridded->current.cells.gaps, single = gridded->request.single;
+    size_t count = regrid_cell_count(&gridded->request);
+    free(gridded->gap_layer);
+    void *layer = gridded->gap_layer = calloc(count, single ? sizeof(float) : sizeof(double));
+    if (!layer) diag_no_memory(diag);
+    for (size_t i = 0; layer && gaps && i < count; i++) {
+        if (single) ((float *)layer)[i] = gaps[i];
+        else ((double *)layer)[i] = gaps[i];
     }
-    return true;
+    return layer;
+}
+
+const void *gridded_read(Gridded *gridded, size_t slice, int layer, Diag *diag) {
+    if (!make_current(gridded, slice, diag)) return NULL;
+    return layer == GAP_LAYER ? expand_gaps(gridded, diag) : gridded->current.cells.layers[layer];
+}
+
+bool gridded_refuse_gaps(Gridded *gridded, const bool *excused, Diag *diag) {
+    const Timeline *timeline = timeline_of(gridded);
+    gridded->refuses_gaps = true;
+    gridded->excused = excused;
+    if (!make_current(gridded, timeline->first, diag) ||
+        !check_gaps(gridded, &gridded->current, diag))
+        return false;
+    wait_for_prefetch(gridded);
+    SliceBuffer scan = {.slice = timeline->first, .ok = true};
+    for (double bytes = 0; scan.ok && scan.slice++ < timeline->last && bytes < MAX_CHECKED_BYTES;
+         bytes += fmax(scan.cells.bytes, MIN_READ_BYTES))
+        scan.ok = regrid(&scan.cells, &gridded->variables, scan.slice, true, diag) &&
+                  check_gaps(gridded, &scan, diag);
+    regridded_free(&scan.cells);
+    return scan.ok;
 }
 
 /* Fingerprints */
 
 size_t gridded_count_used(const Gridded *gridded, double time) {
-    size_t first = gridded->timeline.first, low = first, high = gridded_slice_count(gridded) - 1;
+    size_t first = timeline_of(gridded)->first, low = first,
+           high = gridded_slice_count(gridded) - 1;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
         if (gridded_slice_time(gridded, middle) < time * (1 - 1e-13)) low = middle + 1;
@@ -200,30 +245,34 @@ size_t gridded_count_used(const Gridded *gridded, double time) {
 
 bool gridded_hash(Gridded *gridded, size_t nth, const char **file, uint64_t *hash, Diag *diag) {
     wait_for_prefetch(gridded);
-    TimeSlice *slice = &gridded->timeline.slices.at[gridded->timeline.first + nth];
-    bool ok = slice->is_hashed || read_values(gridded, slice, diag);
-    *file = gridded->files.at[slice->file].name;
+    size_t number = timeline_of(gridded)->first + nth;
+    const TimeSlice *slice = &timeline_of(gridded)->slices.at[number];
+    if (!slice->is_hashed) {
+        gridded->prefetched.slice = number;
+        load_slice(gridded, &gridded->prefetched);
+        if (!gridded->prefetched.ok) *diag = gridded->prefetched.diag;
+    }
+    *file = file_of(gridded, number);
     *hash = slice->hash;
-    return ok;
+    return slice->is_hashed;
 }
 
 /* Closing */
 
 void gridded_release(Gridded *gridded) {
     wait_for_prefetch(gridded);
-    source_file_close(&gridded->source);
-    subset_free(&gridded->subset);
-    free(gridded->current.cells);
-    free(gridded->prefetched.cells);
+    map_variables_release(&gridded->variables);
+    regridded_free(&gridded->current.cells);
+    regridded_free(&gridded->prefetched.cells);
+    free(gridded->gap_layer);
+    gridded->gap_layer = NULL;
     gridded->current = gridded->prefetched = (SliceBuffer){0};
 }
 
 void gridded_close(Gridded *gridded) {
     if (!gridded) return;
     gridded_release(gridded);
-    timeline_free(&gridded->timeline);
-    for (int a = 0; a < 3; a++) axis_free(&gridded->axes[a]);
-    file_list_free(&gridded->files);
+    map_variables_free(&gridded->variables);
     for (size_t i = 0; i < gridded->texts.count; i++) free(gridded->texts.at[i]);
     free(gridded->texts.at);
     free(gridded->selects);

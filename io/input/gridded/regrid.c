@@ -1,117 +1,220 @@
-/* regrid.c: interpolates a row at a time, and evaluates `missing` and `outside`. */
+/* regrid.c: cuts the grid until each part's values fit a block, and applies `missing` and
+   `outside` to each cell. */
 #include "io/input/gridded/regrid.h"
 
+#include "io/input/gridded/column.h"
+#include "io/util/hash.h"
+
 #include <float.h>
-#include <math.h>
 #include <stdlib.h>
 
-static bool append_position(const double position[3], int axes, Diag *diag) {
-    for (int a = 0; a < axes && a < 3; a++)
-        diag_append(diag, "%s %c = %.7g", a ? "," : " at", "xyz"[a], position[a]);
+/* A cell that lacks less than this share is covered but for rounding. */
+static const double SLIVER = 1e-6;
+
+typedef struct {
+    const MapVariables *variables;
+    bool only_finds_gaps;
+    const GriddedRequest *request;
+    Regridded *out;
+    ColumnReader readers[MAX_COMPONENTS];
+    bool counts_gaps; /* a mean takes them as `missing`, instead of leaving them out */
+    Diag *diag;
+} Regridder;
+
+size_t regrid_cell_count(const GriddedRequest *request) {
+    const int *cells = request->local_cells;
+    return (size_t)cells[0] * (size_t)cells[1] * (size_t)cells[2];
+}
+
+static double centre_of(const GriddedRequest *request, const int cell[3], int axis) {
+    return request_coordinate(request, axis, request_cell(request, axis, cell[axis]) + 0.5);
+}
+
+bool regrid_append_cell(const GriddedRequest *request, const int cell[3], Diag *diag) {
+    for (int axis = 0; axis < request->axes && axis < 3; axis++)
+        diag_append(diag, "%s %c = %.9g", axis ? "," : " at", "xyz"[axis],
+                    centre_of(request, cell, axis));
     return false;
 }
 
-static bool evaluate_fill(double *value, GriddedFill fill, const char *key,
-                          const double position[3], const GriddedRequest *request, Diag *diag) {
-    *value = fill.at(fill.data, position);
-    if (isfinite(*value)) return true;
-    diag_refuse(diag, request->file_place, "%s: `%s` is not a finite number", request->path, key);
-    return append_position(position, request->axes, diag);
+/* One cell */
+
+/* Moves a value towards a fill, by that fill's share of the cell. */
+static bool blend_fill(const Regridder *regridder, double *value, const GriddedFill *fill,
+                       double share, const int cell[3]) {
+    const GriddedRequest *request = regridder->request;
+    double position[3] = {centre_of(request, cell, 0), centre_of(request, cell, 1),
+                          centre_of(request, cell, 2)},
+           filled = fill->at ? fill->at(fill->data, position) : 0;
+    *value = share == 1 ? filled : *value + share * (filled - *value);
+    if (isfinite(filled)) return true;
+    diag_refuse(regridder->diag, request->file_place, "%s: `%s` is not a finite number",
+                request->path, fill == &request->missing ? "missing" : "outside");
+    return regrid_append_cell(request, cell, regridder->diag);
 }
 
-static bool refuse_missing(const Subset *subset, const SourceFile *source, const double position[3],
-                           const double *time, int axes, Diag *diag) {
-    size_t count = 0;
-    for (size_t i = 0; i < subset_size(subset); i++) count += isnan(subset->values[i]) != 0;
-    const Archive *archive = &source->archive;
-    if (archive->is_image) archive_refuse(archive, diag, "the picture is transparent");
-    else archive_refuse(archive, diag, "'%s' has a missing value", source->variable.array->name);
-    append_position(position, axes, diag);
-    if (time) diag_append(diag, ", t = %.12g", *time);
-    return diag_append(diag,
-                       " (%zu of the %zu points that the grid reads); say with `missing` what "
-                       "stands there",
-                       count, subset_size(subset));
+static bool refuse_outside(const Regridder *regridder, const ColumnReader *reader,
+                           const int cell[3]) {
+    const SourceFile *source = &reader->component->source;
+    const Taps *across = reader->values.footprint.taps;
+    Diag *diag = regridder->diag;
+    archive_refuse(&source->archive, diag, "'%s' does not reach the cell",
+                   source->variable.array->name);
+    regrid_append_cell(regridder->request, cell, diag);
+    if (reader->heights.levels && across[0].is_inside && across[1].is_inside)
+        diag_append(diag, ", where its levels hold from a height of %.6g to %.6g m",
+                    reader->heights.floor, reader->heights.ceiling);
+    return diag_append(diag, "; move the grid, or say with `outside` what stands beyond the file");
 }
 
-bool regrid_fill_missing(Subset *subset, const SourceFile *source, const double *time,
-                         const GriddedRequest *request, Diag *diag) {
-    for (size_t i = 0, size = subset_size(subset); i < size; i++) {
-        if (!isnan(subset->values[i])) continue;
-        double position[3];
-        subset_position(subset, i, position);
-        if (!request->missing.at)
-            return refuse_missing(subset, source, position, time, request->axes, diag);
-        if (!evaluate_fill(&subset->values[i], request->missing, "missing", position, request,
-                           diag))
+static bool store(const Regridder *regridder, int layer, size_t index, double value) {
+    const GriddedRequest *request = regridder->request;
+    void *cells = regridder->out->layers[layer];
+    if (!request->single) ((double *)cells)[index] = value;
+    else if (fabs(value) <= FLT_MAX) ((float *)cells)[index] = (float)value;
+    else
+        return diag_refuse(regridder->diag, request->file_place,
+                           "%s: %g is too large for single precision; mark it as a fill value in "
+                           "the file, or set `[run] precision = double`",
+                           request->path, value);
+    return true;
+}
+
+static bool mark_gap(const Regridder *regridder, size_t index) {
+    Regridded *out = regridder->out;
+    if (!out->gaps && !(out->gaps = calloc(regrid_cell_count(regridder->request), sizeof(bool))))
+        return diag_no_memory(regridder->diag);
+    return out->gaps[index] = true;
+}
+
+static bool fill(const Regridder *regridder, double *value, const CellEstimate *estimate,
+                 bool is_gap, const int cell[3]) {
+    const GriddedRequest *request = regridder->request;
+    double missing = regridder->counts_gaps ? 1 - estimate->filled : is_gap && request->missing.at,
+           outside = request->outside.at ? 1 - estimate->covered : 0;
+    return (missing < SLIVER || estimate->covered == 0 ||
+            blend_fill(regridder, value, &request->missing, missing, cell)) &&
+           (outside < SLIVER || blend_fill(regridder, value, &request->outside, outside, cell));
+}
+
+static uint64_t key_of(const GriddedRequest *request, const int cell[3]) {
+    uint64_t key = 0;
+    for (int axis = 2; axis >= 0; axis--)
+        key = key * (uint64_t)request->cells[axis] +
+              (uint64_t)request_cell(request, axis, cell[axis]);
+    return key;
+}
+
+static bool regrid_cell(Regridder *regridder, const int cell[3], size_t column, size_t index) {
+    const GriddedRequest *request = regridder->request;
+    int count = regridder->variables->count;
+    CellEstimate estimates[MAX_COMPONENTS] = {0};
+    uint64_t hash = key_of(request, cell);
+    bool is_gap = true;
+    for (int c = 0; c < count; c++) {
+        estimates[c] = column_reader_cell(&regridder->readers[c], cell[2]);
+        if (!estimates[c].is_inside && !request->outside.at)
+            return refuse_outside(regridder, &regridder->readers[c], cell);
+        hash = hash_word(hash, estimates[c].hash);
+        is_gap &= !estimates[c].has_value && estimates[c].covered > 0;
+    }
+    if (request_owns(request, cell)) regridder->out->hash += hash;
+    /* In a channel one cell wide, nothing flows through the closed faces. */
+    for (int c = 0; !is_gap && c < count; c++)
+        if (count > 1 && !estimates[c].has_value && !regridder->counts_gaps) estimates[c].mean = 0;
+    if (count > 1)
+        rotation_apply(&regridder->variables->rotation, column, &estimates[0].mean,
+                       &estimates[1].mean);
+    for (int c = 0; c < count; c++)
+        if (!fill(regridder, &estimates[c].mean, &estimates[c], is_gap, cell) ||
+            !store(regridder, c, index, estimates[c].mean))
             return false;
-    }
-    return true;
+    return !is_gap || mark_gap(regridder, index);
 }
 
-/* Exact at weight 0 and between equal values, so a uniform map stays uniform. */
-static double lerp(double a, double b, double weight) { return a + weight * (b - a); }
+/* The grid */
 
-/* Interpolates along y and z, to a line of the subset's points along x. */
-static void interpolate_rows(double *line, const Subset *subset, const SubsetTap *y,
-                             const SubsetTap *z) {
-    size_t width = subset->axes[0].count, height = subset->axes[1].count;
-    const double *rows[2][2];
-    for (int k = 0; k < 2; k++)
-        for (int j = 0; j < 2; j++)
-            rows[k][j] = subset->values + (z->point[k] * height + y->point[j]) * width;
-    for (size_t i = 0; i < width; i++)
-        line[i] = lerp(lerp(rows[0][0][i], rows[0][1][i], y->weight),
-                       lerp(rows[1][0][i], rows[1][1][i], y->weight), z->weight);
-}
-
-typedef struct {
-    const Subset *subset;
-    const SourceAxis *axes;
-    const GriddedRequest *request;
-    void *cells;
-    double *line;
-} RegridJob;
-
-static bool regrid_row(const RegridJob *job, int j, int k, Diag *diag) {
-    const GriddedRequest *request = job->request;
-    const SourceAxis *axes = job->axes;
-    const SubsetTap *y = &job->subset->axes[1].taps[j], *z = &job->subset->axes[2].taps[k];
-    bool is_inside = y->is_inside && z->is_inside;
-    if (is_inside) interpolate_rows(job->line, job->subset, y, z);
-    size_t cell =
-        ((size_t)k * (size_t)axes[1].local_cells + (size_t)j) * (size_t)axes[0].local_cells;
-    double position[3] = {0, axis_centre(&axes[1], axis_cell(&axes[1], j)),
-                          axis_centre(&axes[2], axis_cell(&axes[2], k))};
-    for (int i = 0; i < axes[0].local_cells; i++, cell++) {
-        const SubsetTap *x = &job->subset->axes[0].taps[i];
-        double value = 0;
-        if (is_inside && x->is_inside) {
-            value = lerp(job->line[x->point[0]], job->line[x->point[1]], x->weight);
-        } else {
-            position[0] = axis_centre(&axes[0], axis_cell(&axes[0], i));
-            if (!evaluate_fill(&value, request->outside, "outside", position, request, diag))
-                return false;
+static bool regrid_columns(Regridder *regridder, ColumnBox box) {
+    const int *cells = regridder->request->local_cells;
+    size_t layer = (size_t)cells[0] * (size_t)cells[1];
+    for (int j = box.begin[1]; j < box.end[1]; j++) {
+        for (int i = box.begin[0]; i < box.end[0]; i++) {
+            size_t column = (size_t)j * (size_t)cells[0] + (size_t)i;
+            for (int c = 0; c < regridder->variables->count; c++)
+                if (!column_reader_move(&regridder->readers[c], i, j, regridder->diag))
+                    return false;
+            for (int k = 0; k < cells[2]; k++)
+                if (!regrid_cell(regridder, (int[]){i, j, k}, column, column + (size_t)k * layer))
+                    return false;
         }
-        if (!request->single) ((double *)job->cells)[cell] = value;
-        else if (fabs(value) <= FLT_MAX) ((float *)job->cells)[cell] = (float)value;
-        else
-            return diag_refuse(diag, request->file_place,
-                               "%s: %g is too large for single precision; mark it as a fill value "
-                               "in the file, or set `[run] precision = double`",
-                               request->path, value);
     }
     return true;
 }
 
-bool regrid(void *cells, const Subset *subset, const SourceAxis axes[3],
-            const GriddedRequest *request, Diag *diag) {
-    RegridJob job = {subset, axes, request, cells,
-                     calloc(subset->axes[0].count + 1, sizeof(double))};
-    if (!job.line) return diag_no_memory(diag);
-    bool ok = true;
-    for (int k = 0; ok && k < axes[2].local_cells; k++)
-        for (int j = 0; ok && j < axes[1].local_cells; j++) ok = regrid_row(&job, j, k, diag);
-    free(job.line);
+static double count_columns(ColumnBox box) {
+    return (double)(box.end[0] - box.begin[0]) * (box.end[1] - box.begin[1]);
+}
+
+static bool regrid_box(Regridder *regridder, ColumnBox box) {
+    int count = regridder->variables->count;
+    bool fits = true, is_whole = regridder->only_finds_gaps;
+    for (int c = 0; c < count; c++)
+        fits &= column_reader_select(&regridder->readers[c], box) <= MAX_BLOCK_VALUES;
+    if (!fits && count_columns(box) > 1) {
+        int axis = box.end[1] - box.begin[1] >= box.end[0] - box.begin[0];
+        ColumnBox low = box, high = box;
+        low.end[axis] = high.begin[axis] = box.begin[axis] + (box.end[axis] - box.begin[axis]) / 2;
+        return regrid_box(regridder, low) && regrid_box(regridder, high);
+    }
+    for (int c = 0; c < count; c++) {
+        const Sampler *values = &regridder->readers[c].values;
+        if (!column_reader_load(&regridder->readers[c], regridder->diag)) return false;
+        is_whole &= column_reader_is_whole(&regridder->readers[c]);
+        regridder->out->bytes +=
+            source_file_read_bytes(values->source, index_box_size(&values->wanted));
+        if (!values->placement->locator.is_aligned) regridder->out->bytes += 8 * count_columns(box);
+    }
+    if (is_whole) return true;
+    regridder->out->bytes += 16 * count_columns(box) * regridder->request->local_cells[2];
+    return regrid_columns(regridder, box);
+}
+
+/* Where an emission map or a set of polygons has a gap there is nothing, so that a mean keeps the
+   amount. Elsewhere a gap is unknown, as the sea's temperature is on land. */
+static bool counts_gaps(const Component *component) {
+    const Placement *placement = component->placement;
+    bool takes_mean =
+        placement->between[0] == BETWEEN_MEAN || placement->between[1] == BETWEEN_MEAN;
+    return component->source.archive.has_polygons ||
+           (takes_mean && component->request.missing.at && units_are_per_area(component->units));
+}
+
+bool regrid(Regridded *out, MapVariables *variables, size_t slice, bool only_finds_gaps,
+            Diag *diag) {
+    const GriddedRequest *request = &variables->components[0].request;
+    int count = variables->count;
+    Regridder regridder = {variables, only_finds_gaps, request, out, .diag = diag};
+    free(out->gaps);
+    out->gaps = NULL;
+    out->hash = 0;
+    out->bytes = 0;
+    bool ok = map_variables_prepare(variables, diag);
+    for (int c = 0; ok && c < count; c++) {
+        if (!out->layers[c])
+            out->layers[c] = calloc(regrid_cell_count(request),
+                                    request->single ? sizeof(float) : sizeof(double));
+        ok = (out->layers[c] || diag_no_memory(diag)) &&
+             column_reader_open(&regridder.readers[c], &variables->components[c], slice, diag);
+    }
+    regridder.counts_gaps = ok && counts_gaps(&variables->components[0]);
+    ok = ok && regrid_box(&regridder,
+                          (ColumnBox){{0, 0}, {request->local_cells[0], request->local_cells[1]}});
+    for (int c = 0; c < count; c++) column_reader_close(&regridder.readers[c]);
     return ok;
+}
+
+void regridded_free(Regridded *regridded) {
+    for (int c = 0; c < MAX_COMPONENTS; c++) free(regridded->layers[c]);
+    free(regridded->gaps);
+    *regridded = (Regridded){0};
 }

@@ -1,13 +1,24 @@
-/* regrid.h: trilinear interpolation from a subset of a file's points to the cell centres. */
+/* regrid.h: one time slice of a map, in every local cell. */
 #pragma once
 
-#include "io/input/gridded/subset.h"
+#include "io/input/gridded/map_variables.h"
 
-/* Replaces the subset's missing values with `missing`, or refuses the first of them. `time` is NULL
-   for a steady map. */
-bool regrid_fill_missing(Subset *subset, const SourceFile *source, const double *time,
-                         const GriddedRequest *request, Diag *diag);
+/* A zeroed Regridded is empty, and may be filled again and again. */
+typedef struct {
+    void *layers[MAX_COMPONENTS]; /* in the request's precision, x fastest */
+    bool *gaps;                   /* NULL if no cell lies in one */
+    uint64_t hash;                /* of what the owned cells read; the subdomains' add up */
+    double bytes;                 /* an estimate of the work, as bytes of a file */
+} Regridded;
 
-/* Writes every local cell, in the request's precision, from a subset without missing values. */
-bool regrid(void *cells, const Subset *subset, const SourceAxis axes[3],
-            const GriddedRequest *request, Diag *diag);
+/* A cell in a gap gets `missing`. Without that it gets the mean of any points round it that have a
+   value, or 0, which matters only to interpolation beside a solid. `only_finds_gaps` is faster, and
+   leaves the layers and the hash undefined. */
+bool regrid(Regridded *out, MapVariables *variables, size_t slice, bool only_finds_gaps,
+            Diag *diag);
+void regridded_free(Regridded *regridded);
+
+size_t regrid_cell_count(const GriddedRequest *request);
+
+/* Adds " at x = 1, y = 2" for a local cell. Returns false. */
+bool regrid_append_cell(const GriddedRequest *request, const int cell[3], Diag *diag);

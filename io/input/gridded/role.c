@@ -8,13 +8,17 @@
 #define LONGITUDES "lon long longitude lons longitudes xlong nav_lon"
 #define LATITUDES "lat latitude lats latitudes xlat nav_lat"
 
+#define HEIGHTS "z zc zt zh zw height heights altitude alt elevation heightAboveGround " DEPTHS
+#define DEPTHS "depth deptht depthu depthv depthw nav_lev"
+#define PRESSURES "plev pressure pressure_level isobaric isobaricInhPa"
+#define MODEL_LEVELS "bottom_top bottom_top_stag num_metgrid_levels s_rho s_w sigma siglay hybrid"
+
 static const char *const AXES[ROLE_NONE] = {"x", "y", "z", "t"};
 
 static const char *const NAMES[ROLE_NONE] = {
     "x xc xt xh xu nx easting eastings east west_east rlon nlon " LONGITUDES,
     "y yc yt yh yv ny northing northings north south_north rlat nlat " LATITUDES,
-    "z zc zt zh zw nz height heights altitude alt elevation depth deptht level levels lev plev "
-    "pressure_level isobaric isobaricInhPa heightAboveGround bottom_top",
+    "nz level levels lev " HEIGHTS " " PRESSURES " " MODEL_LEVELS,
     "t time times valid_time ocean_time datetime date"};
 
 static const char *const STANDARD_NAMES[ROLE_NONE] = {
@@ -76,5 +80,21 @@ bool role_is_rotated(const ArchiveArray *coordinate) {
 bool role_is_depth(const ArchiveArray *coordinate) {
     const char *positive = archive_attribute_text(coordinate, "positive");
     if (*positive) return word_is_among(span_of(positive), "down");
-    return is_named(coordinate->name, "depth deptht");
+    return is_named(coordinate->name, DEPTHS);
+}
+
+bool role_is_length(const ArchiveArray *coordinate) {
+    return is_named(coordinate->name, HEIGHTS) ||
+           word_is_among(span_of(archive_attribute_text(coordinate, "standard_name")),
+                         "height altitude depth");
+}
+
+bool role_is_pressure(const ArchiveArray *coordinate) {
+    return is_named(coordinate->name, PRESSURES) ||
+           word_is_among(span_of(archive_attribute_text(coordinate, "standard_name")),
+                         "air_pressure");
+}
+
+bool role_is_model_level(const ArchiveArray *coordinate) {
+    return is_named(coordinate->name, MODEL_LEVELS);
 }

@@ -16,3 +16,8 @@ bool role_is_rotated(const ArchiveArray *coordinate);
 
 /* Whether the coordinate is positive downwards. */
 bool role_is_depth(const ArchiveArray *coordinate);
+
+/* What a vertical coordinate's names say that it is, whatever its units. */
+bool role_is_length(const ArchiveArray *coordinate);
+bool role_is_pressure(const ArchiveArray *coordinate);
+bool role_is_model_level(const ArchiveArray *coordinate);

@@ -8,8 +8,12 @@
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MAX_LISTED = 40 };
+
+static const SourceFile UNASSIGNED = {
+    .conversion = {1, 0}, .along = {NO_DIMENSION, NO_DIMENSION, NO_DIMENSION, NO_DIMENSION}};
 
 static size_t length_of(const SourceFile *source, int d) {
     return source->variable.array->shape[d];
@@ -29,8 +33,7 @@ bool source_file_read_coordinate(SourceFile *source, int d, double **values, Dia
 
 /* Selecting */
 
-/* Adds to the message the values that `select` may take for a dimension. Returns false. */
-static bool append_choices(SourceFile *source, int d, Diag *diag) {
+bool source_file_append_choices(SourceFile *source, int d, Diag *diag) {
     const ArchiveArray *coordinate = source->variable.dimensions[d].coordinate;
     size_t length = length_of(source, d);
     if (!coordinate) return diag_append(diag, "an index from 0 to %zu", length - 1);
@@ -103,7 +106,7 @@ static bool apply_select(SourceFile *source, const GriddedSelect *select, bool *
     if (source->fixed[d] < length_of(source, d)) return true;
     diag_refuse(diag, select->place, "%s: `select.%s` is %.12g, but must be ", source->archive.name,
                 select->dimension, select->value);
-    return append_choices(source, d, diag);
+    return source_file_append_choices(source, d, diag);
 }
 
 /* Assigning dimensions to the axes */
@@ -148,7 +151,7 @@ static bool refuse_unused_dimension(SourceFile *source, int d, int axes, Diag *d
         diag_append(diag, " has no coordinate that gives its times as numbers");
     else diag_append(diag, " is no axis of the %d-D grid", axes);
     diag_append(diag, "; set `select.%s` to ", dimension->name);
-    append_choices(source, d, diag);
+    source_file_append_choices(source, d, diag);
     if (dimension->role == ROLE_NONE && dimension->coordinate)
         diag_append(diag, "; or, if it is an axis, give it the attribute axis = X, Y, Z or T");
     return false;
@@ -175,6 +178,7 @@ static bool assign_dimensions(SourceFile *source, const GriddedRequest *request,
 static ArchiveRequest archive_request(const GriddedRequest *request) {
     ArchiveRequest made = {.variable = request->variable,
                            .has_missing = request->missing.at != NULL,
+                           .wants_mean = request->between == BETWEEN_MEAN,
                            .axes = request->axes,
                            .cells = {request->cells[0], request->cells[1]},
                            .origin = {request->origin[0], request->origin[1]},
@@ -187,10 +191,11 @@ static ArchiveRequest archive_request(const GriddedRequest *request) {
 
 bool source_file_open(SourceFile *out, const char *path, const char *name,
                       const GriddedRequest *request, Diag *diag) {
-    *out = (SourceFile){.along = {NO_DIMENSION, NO_DIMENSION, NO_DIMENSION, NO_DIMENSION}};
+    *out = UNASSIGNED;
     ArchiveRequest wanted = archive_request(request);
     bool ok = archive_open(&out->archive, path, name, request->file_place, &wanted, diag) &&
               variable_find(&out->variable, &out->archive, request, diag) &&
+              layout_find(&out->layout, &out->variable, &out->archive, diag) &&
               assign_dimensions(out, request, diag);
     if (ok) out->packing = packing_of(out->variable.array);
     else source_file_close(out);
@@ -200,4 +205,82 @@ bool source_file_open(SourceFile *out, const char *path, const char *name,
 void source_file_close(SourceFile *source) {
     archive_close(&source->archive);
     *source = (SourceFile){0};
+}
+
+bool source_file_has_variable(bool *out, const char *path, const char *name,
+                              const GriddedRequest *request, Diag *diag) {
+    Archive archive;
+    ArchiveRequest wanted = archive_request(request);
+    if (!archive_open(&archive, path, name, request->file_place, &wanted, diag)) return false;
+    *out = archive_find(&archive, request->variable + (*request->variable == '/')) != NULL;
+    archive_close(&archive);
+    return true;
+}
+
+/* Views */
+
+static bool assign_like(SourceFile *view, int d, const SourceFile *source) {
+    const SourceDimension *dimension = &view->variable.dimensions[d];
+    CoordinateRole role = dimension->role;
+    for (int other = 0; other < source->variable.array->rank; other++) {
+        if (strcmp(source->variable.dimensions[other].name, dimension->name) != 0) continue;
+        view->fixed[d] = source->fixed[other];
+        role = ROLE_X;
+        while (role < ROLE_NONE && source->along[role] != other) role++;
+        if (role == ROLE_NONE) return true;
+    }
+    if (length_of(view, d) == 1) return true;
+    if (role == ROLE_NONE || source->along[role] == NO_DIMENSION) return false;
+    view->along[role] = d;
+    return true;
+}
+
+bool source_file_view(SourceFile *view, const SourceFile *source, const ArchiveArray *array,
+                      Diag *diag) {
+    *view = UNASSIGNED;
+    view->archive = source->archive;
+    view->packing = packing_of(array);
+    variable_describe(&view->variable, &view->archive, array);
+    if (!layout_find(&view->layout, &view->variable, &view->archive, diag)) return false;
+    for (int d = 0; d < array->rank; d++)
+        if (!assign_like(view, d, source))
+            return archive_refuse(&view->archive, diag,
+                                  "'%s' needs '%s', whose dimension '%s' is no axis of the grid",
+                                  source->variable.array->name, array->name,
+                                  view->variable.dimensions[d].name);
+    return true;
+}
+
+/* Properties */
+
+size_t source_file_length(const SourceFile *source, int role) {
+    return source->along[role] == NO_DIMENSION ? 1 : length_of(source, source->along[role]);
+}
+
+const ArchiveArray *source_file_coordinate(const SourceFile *source, int role) {
+    int d = source->along[role];
+    return d == NO_DIMENSION ? NULL : source->variable.dimensions[d].coordinate;
+}
+
+const char *source_file_axis_units(const SourceFile *source, int role) {
+    const ArchiveArray *coordinate = source_file_coordinate(source, role);
+    const char *units = coordinate ? archive_attribute_text(coordinate, "units") : "";
+    return strcmp(units, "1") == 0 ? "" : units;
+}
+
+/* WRF marks its classes only in words. */
+Between source_file_between(const SourceFile *source, const GriddedRequest *request) {
+    const ArchiveArray *array = source->variable.array;
+    const char *description = archive_attribute_text(array, "description");
+    bool has_classes =
+        archive_attribute(array, "flag_values") || archive_attribute(array, "flag_meanings") ||
+        (strcasestr(description, "category") && !strcasestr(description, "fraction"));
+    return !request->between && has_classes ? BETWEEN_NEAREST : request->between;
+}
+
+double source_file_read_bytes(const SourceFile *source, size_t count) {
+    const ArchiveArray *array = source->variable.array;
+    double slice = array->item_bytes;
+    for (int role = 0; role < 3; role++) slice *= (double)source_file_length(source, role);
+    return fmax((double)count * array->item_bytes, fmin((double)array->chunk_bytes, slice));
 }

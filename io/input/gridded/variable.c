@@ -1,4 +1,4 @@
-/* variable.c: chooses the array, pairs its dimensions with coordinates, and checks its grid. */
+/* variable.c: chooses the array, and pairs its dimensions with coordinates. */
 #include "io/input/gridded/variable.h"
 
 #include "io/text/suggest.h"
@@ -11,34 +11,28 @@ enum { MAX_LISTED = 30 };
 
 static bool same_name(const char *a, const char *b) { return a && b && strcmp(a, b) == 0; }
 
-static bool holds_numbers(const ArchiveArray *array) {
-    return array->kind && !array->is_placeholder;
-}
-
-static bool mentions(const ArchiveArray *owner, const char *attribute, const ArchiveArray *named) {
-    return word_is_among(span_of(archive_base_name(named->name)),
-                         archive_attribute_text(owner, attribute));
-}
-
 static size_t group_length(const ArchiveArray *array) {
     return (size_t)(archive_base_name(array->name) - array->name);
 }
 
 /* Whether `other` is in the array's HDF5 group, or in an ancestor of it. */
 static bool is_in_scope(const ArchiveArray *array, const ArchiveArray *other) {
-    return other != array && holds_numbers(other) &&
+    return other != array && archive_holds_numbers(other) &&
            strncmp(array->name, other->name, group_length(other)) == 0;
 }
 
 /* Choosing the array */
 
 static bool is_data(const Archive *archive, const ArchiveArray *array) {
-    if (!holds_numbers(array) || array->rank == 0) return false;
+    if (!archive_holds_numbers(array) || array->rank == 0) return false;
     if (array->rank == 1 && same_name(array->dimensions[0], array->name)) return false;
+    if (role_is_degrees(array)) return false;
     if (array->rank == 1 && role_of(array) != ROLE_NONE && role_of(array) != ROLE_Z) return false;
     for (size_t i = 0; i < archive->arrays.count; i++) {
         const ArchiveArray *other = &archive->arrays.at[i];
-        if (mentions(other, "bounds", array) || mentions(other, "coordinates", array)) return false;
+        if (archive_mentions(other, "bounds", array) ||
+            archive_mentions(other, "coordinates", array))
+            return false;
     }
     return true;
 }
@@ -76,13 +70,13 @@ static bool choose_array(const ArchiveArray **out, const Archive *archive,
         return diag_refuse(diag, place, "%s: a picture has only its grey level; remove `variable`",
                            archive->name);
     *out = archive_find(archive, name + (*name == '/'));
-    if (*out && holds_numbers(*out)) return true;
+    if (*out && archive_holds_numbers(*out)) return true;
     diag_refuse(diag, place, "%s: `variable` names '%s', which %s", archive->name, name,
                 *out ? "is no array of plain numbers" : "is not in the file");
     append_candidates(archive, diag);
     Suggestion suggestion = {.wrong = name};
     for (size_t i = 0; i < archive->arrays.count; i++)
-        if (holds_numbers(&archive->arrays.at[i]))
+        if (archive_holds_numbers(&archive->arrays.at[i]))
             suggest_add_candidate(&suggestion, archive->arrays.at[i].name);
     return suggest_append(&suggestion, diag);
 }
@@ -97,7 +91,7 @@ static bool is_reference_time(const ArchiveArray *time) {
 /* Rates `other` as the coordinate of a named dimension. Higher is better, and 0 is unsuitable. */
 static int rate_named(const ArchiveArray *array, int d, const ArchiveArray *other) {
     const char *name = array->dimensions[d];
-    if (!holds_numbers(other) || other->rank != 1) return 0;
+    if (!archive_holds_numbers(other) || other->rank != 1) return 0;
     if (same_name(other->name, name) ||
         (is_in_scope(array, other) && same_name(archive_base_name(other->name), name)))
         return role_of(other) == ROLE_NONE || is_reference_time(other) ? 2 : 4;
@@ -105,7 +99,7 @@ static int rate_named(const ArchiveArray *array, int d, const ArchiveArray *othe
     /* lon(x) is a coordinate of x, but height(x) is only terrain. */
     CoordinateRole role = role_of(other), named = role_of_name(name);
     if (role == ROLE_NONE || (named != ROLE_NONE && role != named)) return 0;
-    return mentions(array, "coordinates", other) && !is_reference_time(other) ? 3 : 1;
+    return archive_mentions(array, "coordinates", other) && !is_reference_time(other) ? 3 : 1;
 }
 
 /* Plain HDF5 may store x and y beside an array, tied to it only by their lengths. Where the lengths
@@ -162,7 +156,8 @@ static const ArchiveArray *find_scalar_time(const SourceVariable *variable,
         const ArchiveArray *other = &archive->arrays.at[i];
         bool is_single = other->rank == 0 || (other->rank == 1 && other->shape[0] == 1);
         if (!is_single || !is_in_scope(array, other) || role_of(other) != ROLE_TIME) continue;
-        int rating = 4 * !is_reference_time(other) + 2 * mentions(array, "coordinates", other) +
+        int rating = 4 * !is_reference_time(other) +
+                     2 * archive_mentions(array, "coordinates", other) +
                      (strcasestr(archive_attribute_text(other, "units"), "since") != NULL);
         if (rating <= best) continue;
         best = rating;
@@ -171,88 +166,18 @@ static const ArchiveArray *find_scalar_time(const SourceVariable *variable,
     return scalar_time;
 }
 
-/* Grids that are not rectilinear */
-
-/* Counts the dimensions longer than one that `other` shares with the array. */
-static int count_shared(const ArchiveArray *array, const ArchiveArray *other) {
-    int count = 0;
-    for (int o = 0; o < other->rank; o++) {
-        bool is_shared = false;
-        for (int d = 0; d < array->rank; d++)
-            is_shared |= other->dimensions[o]
-                             ? same_name(array->dimensions[d], other->dimensions[o])
-                             : array->shape[d] == other->shape[o];
-        count += is_shared && other->shape[o] > 1;
-    }
-    return count;
-}
-
-/* Finds an array of x or y positions that shares `shared` dimensions with `array`, or NULL. */
-static const ArchiveArray *find_position_array(const Archive *archive, const ArchiveArray *array,
-                                               CoordinateRole role, int shared) {
-    for (size_t i = 0; i < archive->arrays.count; i++) {
-        const ArchiveArray *other = &archive->arrays.at[i];
-        if (other == array || !holds_numbers(other) || role_of(other) != role) continue;
-        /* x_wind is not a coordinate, though its name begins like one. */
-        bool is_position = role_is_degrees(other) || mentions(array, "coordinates", other) ||
-                           word_is_among(span_of(archive_base_name(other->name)), "x y");
-        bool is_near = is_in_scope(array, other) || other->rank > 1;
-        if (is_position && is_near && count_shared(array, other) == shared) return other;
-    }
-    return NULL;
-}
-
-static bool is_unstructured(const Archive *archive, const ArchiveArray *array) {
-    const ArchiveArray *x = find_position_array(archive, array, ROLE_X, 1);
-    const ArchiveArray *y = find_position_array(archive, array, ROLE_Y, 1);
-    /* A transect along x may also give the y of each point, and is still rectilinear. */
-    return *archive_attribute_text(array, "mesh") ||
-           (x && y && x->rank == 1 && y->rank == 1 &&
-            same_name(x->dimensions[0], y->dimensions[0]) &&
-            role_of_name(x->dimensions[0]) == ROLE_NONE);
-}
-
-static bool refuse_grid(const SourceVariable *variable, const Archive *archive, const char *kind,
-                        Diag *diag) {
-    archive_refuse(archive, diag, "%s", "");
-    variable_append(variable, diag);
-    return diag_append(diag,
-                       " lies on %s; regrid it to plain longitudes and latitudes, as with `cdo "
-                       "remapbil`, or to the model's x and y",
-                       kind);
-}
-
-static bool check_grid(const SourceVariable *variable, const Archive *archive, bool has_lonlat,
-                       Diag *diag) {
-    const ArchiveArray *array = variable->array, *x = find_coordinate(variable, ROLE_X);
-    const ArchiveArray *mapping =
-        archive_find(archive, archive_attribute_text(array, "grid_mapping"));
-    const char *projection = mapping ? archive_attribute_text(mapping, "grid_mapping_name") : "";
-    if ((x && role_is_rotated(x)) || strstr(projection, "rotated"))
-        return refuse_grid(variable, archive, "a rotated grid", diag);
-    if (is_unstructured(archive, array))
-        return refuse_grid(variable, archive, "an unstructured grid", diag);
-    if (x && role_is_degrees(x)) return true;
-    bool is_curved = find_position_array(archive, array, ROLE_X, 2) &&
-                     find_position_array(archive, array, ROLE_Y, 2);
-    /* Without units, x may be only a column index. */
-    if (is_curved && !(x && *archive_attribute_text(x, "units")))
-        return refuse_grid(variable, archive, "a curvilinear grid", diag);
-    if (has_lonlat && x && (is_curved || *projection))
-        return refuse_grid(variable, archive,
-                           "a projected grid, which is curvilinear in degrees, and whose x and y "
-                           "do not count from `[grid] lonlat`",
-                           diag);
-    return true;
+void variable_describe(SourceVariable *out, const Archive *archive, const ArchiveArray *array) {
+    *out = (SourceVariable){.array = array};
+    for (int d = array->rank - 1; d >= 0; d--) pair_dimension(out, archive, d);
+    out->scalar_time = find_scalar_time(out, archive);
 }
 
 bool variable_find(SourceVariable *out, const Archive *archive, const GriddedRequest *request,
                    Diag *diag) {
-    *out = (SourceVariable){0};
-    if (!choose_array(&out->array, archive, request, diag)) return false;
-    for (int d = out->array->rank - 1; d >= 0; d--) pair_dimension(out, archive, d);
-    out->scalar_time = find_scalar_time(out, archive);
-    return check_grid(out, archive, request->has_lonlat, diag);
+    const ArchiveArray *array = NULL;
+    if (!choose_array(&array, archive, request, diag)) return false;
+    variable_describe(out, archive, array);
+    return true;
 }
 
 bool variable_append(const SourceVariable *variable, Diag *diag) {

@@ -17,7 +17,9 @@ typedef struct {
     const ArchiveArray *scalar_time; /* a time coordinate of one value, or NULL */
 } SourceVariable;
 
-/* Refuses a variable that is not there, or that lies on a grid which is not rectilinear. */
+void variable_describe(SourceVariable *out, const Archive *archive, const ArchiveArray *array);
+
+/* Describes the array that the request names, and refuses one that is not there. */
 bool variable_find(SourceVariable *out, const Archive *archive, const GriddedRequest *request,
                    Diag *diag);
 

@@ -81,6 +81,14 @@ static inline GriddedRequest grid_of(int nx, int ny, int nz) {
                             .variable_place = {"s.ini", 4}};
 }
 
+/* The caller calls projection_close. */
+static inline Projection *local_projection(double lon, double lat) {
+    Projection *projection = NULL;
+    Diag diag;
+    assert_ok(projection_local(&projection, VALUES(lon, lat), &diag), diag);
+    return projection;
+}
+
 static inline Gridded *open_map(GriddedRequest request) {
     Gridded *gridded = NULL;
     Diag diag;
@@ -90,7 +98,7 @@ static inline Gridded *open_map(GriddedRequest request) {
 
 static inline const void *read_slice(Gridded *gridded, size_t slice) {
     Diag diag;
-    const void *cells = gridded_read(gridded, slice, &diag);
+    const void *cells = gridded_read(gridded, slice, 0, &diag);
     assert_ok(cells, diag);
     return cells;
 }
@@ -99,7 +107,7 @@ static inline void check_cells(GriddedRequest request, double tolerance, const d
                                size_t count) {
     Gridded *gridded = open_map(request);
     Diag diag;
-    assert_ok(gridded_check_values(gridded, &diag), diag);
+    if (!request.missing.at) assert_ok(gridded_refuse_gaps(gridded, NULL, &diag), diag);
     const double *cells = read_slice(gridded, 0);
     for (size_t i = 0; cells && i < count; i++) assert_near(cells[i], want[i], tolerance);
     gridded_close(gridded);
@@ -112,7 +120,7 @@ static inline void check_cells(GriddedRequest request, double tolerance, const d
 static inline void check_refused(GriddedRequest request, const char *const *parts) {
     Gridded *gridded = NULL;
     Diag diag;
-    bool ok = gridded_open(&gridded, &request, &diag) && gridded_check_values(gridded, &diag);
+    bool ok = gridded_open(&gridded, &request, &diag) && gridded_refuse_gaps(gridded, NULL, &diag);
     gridded_close(gridded);
     if (ok) fail_msg("it is not refused with \"%s\"", *parts);
     for (; !ok && *parts; parts++) assert_contains(diag.message, *parts);

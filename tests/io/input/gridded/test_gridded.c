@@ -74,9 +74,10 @@ static void degrees_become_metres(void **state) {
         GriddedRequest request = grid_of(1, 1, 0);
         request.spacing[0] = request.spacing[1] = 2000;
         assert_refused(request, "degrees", "`[grid] lonlat`");
-        request.has_lonlat = true;
-        memcpy(request.lonlat, VALUES(centres[i], 60), sizeof request.lonlat);
+        Projection *local = local_projection(centres[i], 60);
+        request.projection = local;
         assert_cells(request, 1e-9, (2 + 10) * 1000 / degree);
+        projection_close(local);
     }
 }
 
@@ -103,7 +104,7 @@ static void cells_beyond_the_file_need_outside(void **state) {
     request.outside.at = encode_position;
     assert_cells(request, 0, 7, 51.5, 150.5, 151.5);
     request.origin[0] = 10;
-    assert_cells(request, 0, 60.5, 61.5, 160.5, 161.5);
+    assert_refused(request, "misses the file altogether");
 }
 
 static void every_missing_value_convention_is_recognised(void **state) {
@@ -117,6 +118,8 @@ static void every_missing_value_convention_is_recognised(void **state) {
                  {NC_SHORT, NC_FLOAT, "valid_max", 5, 6},
                  {NC_SHORT, NC_INT, "other", 0, NC_FILL_SHORT},
                  {NC_FLOAT, NC_INT, "other", 0, NC_FILL_FLOAT},
+                 {NC_FLOAT, NC_INT, "other", 0, -9999},
+                 {NC_FLOAT, NC_INT, "other", 0, 1e20},
                  {NC_DOUBLE, NC_INT, "other", 0, INFINITY},
                  {NC_DOUBLE, NC_INT, "other", 0, NAN}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -126,12 +129,12 @@ static void every_missing_value_convention_is_recognised(void **state) {
                           .values = VALUES(3, cases[i].reader)});
         set_attribute("in.nc", "v", cases[i].attribute, cases[i].attribute_type, 1, &cases[i].mark);
         GriddedRequest request = grid_of(1, 2, 0);
-        assert_refused(request, "in.nc", "missing value at x = 1", "`missing`");
+        assert_refused(request, "in.nc", "missing value at x = 0.5, y = 0.5", "`missing`");
         request.missing.at = encode_position;
-        assert_cells(request, 0, (3 + 51) / 2.0, (3 + 151) / 2.0);
+        assert_cells(request, 0, 50.5, 150.5);
     }
     write_map((NcMap){.type = NC_SHORT, .dims = {DIM("x", 0, 1)}});
-    assert_refused(grid_of(1, 0, 0), "2 of the 2 points");
+    assert_refused(grid_of(1, 0, 0), "missing value");
 }
 
 static void unsigned_bytes_are_unpacked(void **state) {
@@ -161,21 +164,17 @@ static void a_variable_may_share_the_name_of_a_dimension(void **state) {
     assert_cells(request, 0, 1, 2);
 }
 
-static void other_grids_are_refused_by_name(void **state) {
+static void grids_that_cannot_be_placed_are_refused_by_name(void **state) {
     GriddedRequest request = grid_of(1, 1, 0);
     request.variable = "v";
     for (int rank = 1; rank <= 2; rank++) {
         write_map((NcMap){.dims = {{"j", 2}, {rank == 2 ? "i" : NULL, 3}}});
         add_variable("in.nc", "lon", rank, 0);
         add_variable("in.nc", "lat", rank, 0);
-        assert_refused(request, rank == 2 ? "curvilinear" : "unstructured");
+        assert_refused(request, rank == 2 ? "'lon' holds no positions" : "unstructured");
     }
-    write_map((NcMap){.dims = {{"y", 2}, {"x", 3}}});
-    add_variable("in.nc", "x", 2, 0);
-    add_variable("in.nc", "y", 2, 0);
-    assert_refused(request, "curvilinear");
     write_map((NcMap){.dims = {DIM("rlat", 0, 1), DIM("rlon", 0, 1)}});
-    assert_refused(request, "rotated");
+    assert_refused(request, "rotated", "pole");
 }
 
 static void a_large_file_is_read_in_blocks(void **state) {
@@ -209,7 +208,7 @@ int main(void) {
         scratch_test(unsigned_bytes_are_unpacked),
         scratch_test(the_variable_must_be_named_unless_it_is_the_only_one),
         scratch_test(a_variable_may_share_the_name_of_a_dimension),
-        scratch_test(other_grids_are_refused_by_name),
+        scratch_test(grids_that_cannot_be_placed_are_refused_by_name),
         scratch_test(a_large_file_is_read_in_blocks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -97,11 +97,12 @@ static void only_missing_values_that_the_run_reads_are_refused(void **state) {
     assert_refused(run_of("in.nc", 1.5), "t = 2", "`missing`");
     Gridded *gridded = open_map(run_of("in.nc", 1));
     Diag diag;
-    assert_ok(gridded_check_values(gridded, &diag), diag);
+    assert_ok(gridded_refuse_gaps(gridded, NULL, &diag), diag);
     gridded_close(gridded);
     gridded = open_map(run_of("in.nc", 2));
+    assert_false(gridded_refuse_gaps(gridded, NULL, &diag));
     read_slice(gridded, 2);
-    assert_null(gridded_read(gridded, 3, &diag));
+    assert_null(gridded_read(gridded, 3, 0, &diag));
     assert_contains(diag.message, "missing value");
     gridded_close(gridded);
 }
@@ -212,8 +213,11 @@ static void a_linear_field_is_reproduced_however_it_is_stored(void **state) {
             count = 1 + test_below(&seed, field.lengths[3] - first);
             write_part(&seed, &field, first, count);
         }
-        GriddedRequest request = {
-            .path = "part*.nc", .axes = 3, .duration = 10, .single = trial % 2};
+        GriddedRequest request = {.path = "part*.nc",
+                                  .between = BETWEEN_LINEAR,
+                                  .axes = 3,
+                                  .duration = 10,
+                                  .single = trial % 2};
         for (int a = 0; a < 3; a++) {
             request.cells[a] = 1 + test_below(&seed, 7);
             request.origin[a] = test_between(&seed, 0, 5);

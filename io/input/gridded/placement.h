@@ -1,0 +1,39 @@
+/* placement.h: the footprint of each local column of the grid in one horizontal grid of a file. */
+#pragma once
+
+#include "io/input/gridded/aligned.h"
+#include "io/input/gridded/block.h"
+#include "io/input/gridded/footprint.h"
+#include "io/input/gridded/warped.h"
+
+/* Local columns from `begin` up to `end`. */
+typedef struct {
+    int begin[2], end[2];
+} ColumnBox;
+
+typedef struct {
+    const GriddedRequest *request; /* borrowed */
+    char *key;                     /* the file and the dimensions, which identify the grid */
+    Locator locator;
+    Between between[2];
+    bool is_prepared;
+    AlignedTaps aligned[2];
+    WarpedColumns warped;
+} Placement;
+
+/* Starts zeroed. The arrays that lie on one grid share its Placement. */
+typedef LIST(Placement *) Placements;
+
+/* Finds or adds the placement of an array. That reads its coordinates and checks that they cover
+   the grid, but allocates nothing of the grid's size. */
+bool placements_get(Placement **out, Placements *placements, SourceFile *source,
+                    const GriddedRequest *request, Diag *diag);
+
+/* Locates every local column, unless that has been done. placements_release undoes it. */
+bool placements_prepare(Placements *placements, Diag *diag);
+void placements_release(Placements *placements);
+void placements_free(Placements *placements);
+
+/* These need a prepared placement. The box holds all footprints of the columns, on level 0. */
+void placement_footprint(ColumnFootprint *out, const Placement *placement, int i, int j);
+IndexBox placement_box(const Placement *placement, ColumnBox columns);
