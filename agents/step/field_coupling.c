@@ -1,8 +1,9 @@
 /* field_coupling.c: one stage over the cells subtracts the takes, and stores the emissions for the
-   diffusion-reaction phase to add. */
+ * diffusion-reaction phase to add. In a strong wind, earlier stages lay the emissions along it. */
 #include "agents/step/field_coupling.h"
 #include "agents/interact/ops.h"
 #include "solvers/compiler/graph/increments.h"
+#include "solvers/source/cell_supply.h"
 
 #include <string.h>
 
@@ -137,6 +138,12 @@ static void apply_takes(ModelBuilder *builder, Stage *stage, Field *field, Depos
                   compensated_difference(graph, left, old));
 }
 
+static void lay_emissions(ModelBuilder *builder, Field *field, const Deposit *emitted) {
+    Node rate = graph_scale(builder->graph, deposit_total_at(emitted, builder, own_slot(builder)),
+                            1 / builder->grid.volume);
+    field->from_agents = cell_supply_lay(builder, field, BUDGET_AGENTS, rate);
+}
+
 static void apply_emissions(ModelBuilder *builder, Stage *stage, Field *field, Deposit *emitted) {
     Array *gains = plan_cell_array(&builder->plan, VARIES_TIME);
     if (!gains) return;
@@ -144,11 +151,19 @@ static void apply_emissions(ModelBuilder *builder, Stage *stage, Field *field, D
     Node gain = graph_scale(builder->graph, deposit_collect(emitted, builder, stage),
                             1 / builder->grid.volume);
     store_fusable(builder, stage, emitted, gains, NULL, (Compensated){.value = gain});
-    field->from_agents = plan_read(&builder->plan, gains, 0, 0);
+    Node kept = graph_subtract(builder->graph, builder_number(builder, 1), field->laid_fraction);
+    field->from_agents =
+        graph_add(builder->graph, field->from_agents,
+                  graph_multiply(builder->graph, kept, plan_read(&builder->plan, gains, 0, 0)));
 }
 
 bool field_coupling_plan(StepPlan *step) {
     ModelBuilder *builder = step->builder;
+    for (size_t i = 0; i < builder->fields.count; i++) {
+        Field *field = builder->fields.at[i];
+        const Deposit *emitted = &step->field_deposits[field->cell_array.index].emitted;
+        if (emitted->exponents) lay_emissions(builder, field, emitted);
+    }
     Stage *stage = plan_stage(&builder->plan, builder->step, "apply takes and emissions",
                               &builder->plan.cells);
     for (size_t i = 0; i < builder->fields.count; i++) {

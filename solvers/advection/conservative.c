@@ -15,6 +15,14 @@ bool conservative_prepare(AdvectedField *out, ModelBuilder *builder, FaceFluxLis
     return plan_ok(&builder->plan);
 }
 
+/* The faces through which the wind brings a value of its own, as for boundary_inflow_faces. */
+static int entry_faces(const Boundary *boundary) {
+    int faces = boundary_inflow_faces(boundary);
+    for (int face = 0; face < 6; face++)
+        faces |= boundary_traits(&boundary->faces[face / 2][face % 2])->admits_wind << face;
+    return faces;
+}
+
 /* `carrier_mass` is NULL while every cell still has a mass of 1. */
 static Node remap_node(ModelBuilder *builder, const Op *op, const AdvectedField *advected, int axis,
                        const Array *carrier_mass) {
@@ -28,7 +36,7 @@ static Node remap_node(ModelBuilder *builder, const Op *op, const AdvectedField 
         builder_number(builder, (carrier_mass ? REMAP_HAS_CARRIER : 0) |
                                     (builder->solid ? REMAP_HAS_SOLIDS : 0) |
                                     (advected->field->carry ? REMAP_GIVES_CHANGE : 0)),
-        builder_number(builder, boundary_inflow_faces(&advected->field->boundary)),
+        builder_number(builder, entry_faces(&advected->field->boundary)),
         advected->inflow[axis][0],
         advected->inflow[axis][1],
         through[0],

@@ -9,14 +9,19 @@
    mass at a time, and loses precision beyond this. */
 static const double MAX_SUBSTEP_COURANT = 1024;
 
-Node courant_number(ModelBuilder *builder, const Field *field) {
-    Scope scope = displacement_scope(builder, WHOLE_STEP);
+Node courant_at(Scope *scope, const Field *field) {
+    ModelBuilder *builder = builder_of(scope);
     Node largest = 0;
     for (int axis = 0; axis < builder->grid.axes; axis++) {
-        Node length = GRAPH(builder->graph, abs, displacement_at(&scope, field, axis, WHOLE_STEP));
+        Node length = GRAPH(builder->graph, abs, displacement_at(scope, field, axis, WHOLE_STEP));
         largest = axis ? GRAPH(builder->graph, max, largest, length) : length;
     }
-    return solid_mask(builder, largest, 0);
+    return largest;
+}
+
+Node courant_number(ModelBuilder *builder, const Field *field) {
+    Scope scope = displacement_scope(builder, WHOLE_STEP);
+    return solid_mask(builder, courant_at(&scope, field), 0);
 }
 
 /* The largest ratio of a diffusion coefficient along each axis to the field's own. */

@@ -8,8 +8,10 @@
 
 #include "solvers/field/field.h"
 
-/* The largest |velocity| dt / dx over the axes, at the centre of the current cell and the middle of
-   the step. It is 0 in solids. */
+/* The largest |velocity| dt / dx over the axes, at the scope's point and time. */
+Node courant_at(Scope *scope, const Field *field);
+
+/* That, at the centre of the current cell and the middle of the step. It is 0 in solids. */
 Node courant_number(ModelBuilder *builder, const Field *field);
 
 /* The cell Peclet number, |velocity| dx / D, at the same point: the largest over the axes along

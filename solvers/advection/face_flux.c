@@ -57,19 +57,27 @@ Node face_flux_displacement(Scope *scope, const Field *field, int axis, StepInte
     return face_displacement(&(FaceQuery){builder_of(scope), field, interval, .axis = axis}, scope);
 }
 
-static bool is_closed(const FaceQuery *query) {
-    return !boundary_traits(&query->field->boundary.faces[query->axis][query->high])->is_permeable;
+static const BoundaryTraits *grid_face_traits(const FaceQuery *query) {
+    return boundary_traits(&query->field->boundary.faces[query->axis][query->high]);
+}
+
+/* The part of a displacement that passes a face of the grid. On a wall it need not be a number. */
+static Node passing(const FaceQuery *query, Node displacement) {
+    Graph *graph = query->builder->graph;
+    Node zero = graph_constant(graph, 0);
+    if (grid_face_traits(query)->is_permeable) return displacement;
+    if (!grid_face_traits(query)->admits_wind) return zero;
+    Node inward = graph_scale(graph, displacement, query->high ? -1 : 1);
+    return graph_select(graph, GRAPH(graph, less, zero, inward), displacement, zero);
 }
 
 /* The flux through a face of the grid. */
 static Node grid_face_flux(const FaceQuery *query, Scope *scope) {
     ModelBuilder *builder = query->builder;
-    Node zero = builder_number(builder, 0);
-    if (is_closed(query)) return zero;
     EvalPoint point;
     Scope there = scope_on_face(scope, &point, query->axis, query->high);
-    return graph_select(builder->graph, solid_beside(&there, 0, 0), zero,
-                        face_displacement(query, &there));
+    return graph_select(builder->graph, solid_beside(&there, 0, 0), builder_number(builder, 0),
+                        passing(query, face_displacement(query, &there)));
 }
 
 static Node grid_face_inflow(const FaceQuery *query, Scope *scope) {
@@ -136,9 +144,9 @@ static Node cell_face_flux(const FaceQuery *query) {
         builder->grid.cells[query->axis] == 1 && grid_is_periodic(&builder->grid, query->axis);
     Scope there = scope_shifted(&scope, &point, query->axis, single_cell ? 0.5 : query->high - 0.5);
     Node zero = builder_number(builder, 0), displacement = face_displacement(query, &there);
-    if (is_closed(query))
+    if (!grid_face_traits(query)->is_permeable)
         displacement = graph_select(graph, point_is_at_boundary(&scope, query->axis, query->high),
-                                    zero, displacement);
+                                    passing(query, displacement), displacement);
     Node blocked = graph_or(graph, solid_beside(&scope, 0, 0),
                             solid_beside(&scope, query->axis, query->high ? 1 : -1));
     return graph_select(graph, blocked, zero, displacement);

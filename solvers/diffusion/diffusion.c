@@ -2,6 +2,7 @@
    periodic, so the interior stencil has no flux there. */
 #include "solvers/diffusion/diffusion.h"
 
+#include "solvers/compiler/graph/derivative.h"
 #include "solvers/diffusion/ops.h"
 #include "solvers/grid/solid.h"
 #include "solvers/grid/solid_area.h"
@@ -119,14 +120,61 @@ static Node dirichlet_term(const Diffusivity *diffusivity, ModelBuilder *builder
         graph, diffusivity_dirichlet_weight(diffusivity, builder, axis, side, time), difference);
 }
 
-static Node flux_term(const Diffusivity *diffusivity, ModelBuilder *builder,
-                      const BoundaryFace *boundary, int axis, int side, Node time) {
+/* The whole gain per time through a face, or 0 if it is no flux(E) face. */
+static Node flux_rate(ModelBuilder *builder, const Field *field, const BoundaryFace *boundary,
+                      int axis, int side, Node time) {
     Graph *graph = builder->graph;
     if (!boundary_traits(boundary)->is_neumann) return builder_number(builder, 0);
     Node rate = graph_scale(graph, value_on_face(builder, boundary, axis, side, time),
                             1 / builder->grid.spacing[axis]);
-    if (boundary != &diffusivity->field->boundary.solid) return rate;
+    if (boundary != &field->boundary.solid) return rate;
     return graph_multiply(graph, rate, solid_area_ratio(builder));
+}
+
+/* A rate of the form supply + feedback, where the feedback is proportional to the cell's value. */
+typedef struct {
+    Node supply, feedback;
+    Node mobility; /* the fraction of the supply that may leave its cell within the step */
+} FluxParts;
+
+/* A supply that is parted from a fast feedback would overshoot their balance, as in
+   k * (saturation - c). So the mobility falls from 1 to 0 as k dt / dx goes from 1/2 to 1, and is 0
+   for a rate of any other form. */
+static FluxParts split_flux(ModelBuilder *builder, const Field *field, Node rate) {
+    Graph *graph = builder->graph;
+    Node zero = builder_number(builder, 0), one = builder_number(builder, 1),
+         value = field_value(builder, field), slope = 0;
+    Node supply = graph_intercept(graph, rate, value);
+    if (!supply || graph_is(graph, supply, 0) ||
+        !graph_derive(graph, &slope, &rate, 1, (NodeMap){&value, &one, 1}) ||
+        field_is_read_by(builder, (Node[]){supply, slope}, 2, NULL))
+        return (FluxParts){zero, rate, zero};
+    Node mobility = graph_subtract(graph, builder_number(builder, 2),
+                                   graph_scale(graph, GRAPH(graph, abs, slope), 2 * builder->dt));
+    return (FluxParts){supply, graph_multiply(graph, slope, value),
+                       GRAPH(graph, min, GRAPH(graph, max, mobility, zero), one)};
+}
+
+static Node supply_term(const Diffusivity *diffusivity, ModelBuilder *builder,
+                        const BoundaryFace *boundary, int axis, int side, Node time) {
+    const Field *field = diffusivity->field;
+    FluxParts parts =
+        split_flux(builder, field, flux_rate(builder, field, boundary, axis, side, time));
+    return graph_multiply(builder->graph, parts.mobility, parts.supply);
+}
+
+/* A weighted mean, and not a difference, so that it is exact when all or nothing is laid. */
+static Node flux_term(const Diffusivity *diffusivity, ModelBuilder *builder,
+                      const BoundaryFace *boundary, int axis, int side, Node time) {
+    Graph *graph = builder->graph;
+    const Field *field = diffusivity->field;
+    Node rate = flux_rate(builder, field, boundary, axis, side, time);
+    if (graph_is(graph, field->laid_fraction, 0)) return rate;
+    FluxParts parts = split_flux(builder, field, rate);
+    Node laid = graph_multiply(graph, field->laid_fraction, parts.mobility),
+         kept = graph_subtract(graph, builder_number(builder, 1), laid);
+    return graph_add(graph, graph_multiply(graph, kept, rate),
+                     graph_multiply(graph, laid, parts.feedback));
 }
 
 Node diffusion_dirichlet_gain(const Diffusivity *diffusivity, ModelBuilder *builder, Node time,
@@ -139,6 +187,10 @@ Node diffusion_dirichlet_gain(const Diffusivity *diffusivity, ModelBuilder *buil
 
 Node diffusion_flux_rate(const Diffusivity *diffusivity, ModelBuilder *builder, Node time) {
     return sum_over_boundaries(diffusivity, builder, flux_term, time);
+}
+
+Node diffusion_flux_supply(ModelBuilder *builder, Field *field, Node time) {
+    return sum_over_boundaries(&(Diffusivity){.field = field}, builder, supply_term, time);
 }
 
 /* Smooths along each axis up to `axis`, one after another. Adds the cell's change to *gain, unless

@@ -16,8 +16,13 @@ Node diffusion_interior_gain(const Diffusivity *diffusivity, ModelBuilder *build
 Node diffusion_dirichlet_gain(const Diffusivity *diffusivity, ModelBuilder *builder, Node time,
                               Node span);
 
-/* The gain per time through their flux(E) faces. On solids, E is per true area. */
+/* The gain per time through their flux(E) faces, less the field's laid_fraction of the supply. On
+   solids, E is per true area. */
 Node diffusion_flux_rate(const Diffusivity *diffusivity, ModelBuilder *builder, Node time);
+
+/* The part of the whole gain through those faces that reads no field, and can be laid along the
+   wind. */
+Node diffusion_flux_supply(ModelBuilder *builder, Field *field, Node time);
 
 /* The gain from neighbouring cells in a forward Euler step, by the field's own stencil. */
 Node diffusion_euler_gain(const Diffusivity *diffusivity, ModelBuilder *builder, Node time,

@@ -79,7 +79,8 @@ static bool field_read(ModelBuilder *builder, Field *field) {
         return diag_refuse(
             builder->diag, section_find(section, "stencil")->place,
             "stencil = gaussian is first order in dt, so it cannot go with order = 2");
-    field->from_sources = field->from_agents = builder_number(builder, 0);
+    field->from_sources = field->from_agents = field->from_faces = builder_number(builder, 0);
+    field->laid_fraction = builder_number(builder, 0);
     field->courant = field->peclet = field->numerical_diffusion = builder_number(builder, 0);
     return read_axis(builder, field, 0) && read_axis(builder, field, 1) &&
            read_axis(builder, field, 2);

@@ -14,6 +14,13 @@ typedef enum {
     ADVECTION_NONE
 } AdvectionScheme;
 
+/* At order 2, a source term that is added after the advection instead. See
+   solvers/source/kernels/trace.h. */
+typedef struct {
+    Node rate;   /* in the current cell; or the null node */
+    Node is_due; /* a uniform node that is 0 if no cell gains late */
+} LateGain;
+
 struct Field {
     CellArray cell_array;
     Formula diffusion[3], velocity[3], decay, reaction, update;
@@ -28,12 +35,12 @@ struct Field {
        node 0 unless that is fast for the whole group; see solvers/reaction/damping.h. */
     Node linear_loss;
 
-    /* Source terms in the current cell, as amounts per volume and time. Sources and agents add to
-       them while the step is planned. */
-    Node from_sources, from_agents;
-    /* At order 2, what sources give after the advection instead, or the null node; and a uniform
-       node that is 0 if no cell gains late. See solvers/source/kernels/trace.h. */
-    Node late_gain, gains_late;
+    /* Source terms in the current cell, as amounts per volume and time. Sources, agents and flux(E)
+       faces add to them while the step is planned. The last is only what is laid along the wind. */
+    Node from_sources, from_agents, from_faces;
+    /* A uniform node: how much of the last two is laid. See solvers/source/cell_supply.h. */
+    Node laid_fraction;
+    LateGain late_gains[BUDGET_TERMS];
 
     /* Uniform nodes, which have their values for a step once the builder's survey has run. The
        first three are the maxima of advection/courant.h. */

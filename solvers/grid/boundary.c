@@ -12,7 +12,7 @@ static const BoundaryTraits TRAITS[BOUNDARY_KIND_COUNT] = {
                         .is_permeable = true,
                         .has_inflow = true,
                         .allowed_on_solids = true},
-    [BOUNDARY_FLUX] = {.is_neumann = true, .allowed_on_solids = true},
+    [BOUNDARY_FLUX] = {.is_neumann = true, .admits_wind = true, .allowed_on_solids = true},
 };
 
 const BoundaryTraits *boundary_traits(const BoundaryFace *face) { return &TRAITS[face->kind]; }

@@ -31,6 +31,9 @@ typedef struct {
     bool is_periodic;
     /* The wind crosses the face; otherwise conservative advection has no flux through it. */
     bool is_permeable;
+    /* Though it is not permeable, conservative advection lets the wind in, with none of the field.
+       So at an inlet E is the whole flux (Danckwerts 1953). */
+    bool admits_wind;
     /* Advection brings a value in from outside: E if is_dirichlet, otherwise 0. */
     bool has_inflow;
     /* By default, an agent that crosses the face leaves the model. */

@@ -1,6 +1,8 @@
 /* noise.c: splits each node of a reaction, from the leaves up. */
 #include "solvers/reaction/noise.h"
 
+#include "solvers/compiler/graph/derivative.h"
+
 #include <stdlib.h>
 
 static NoiseSplit split_node(Graph *graph, Node node, const NoiseSplit *known) {
@@ -16,11 +18,7 @@ static NoiseSplit split_node(Graph *graph, Node node, const NoiseSplit *known) {
         return current.op && current.op->is_draw ? (NoiseSplit){zero, node}
                                                  : (NoiseSplit){node, zero};
     /* An operation that is linear in its noisy arguments splits as its derivative does. */
-    bool is_linear = current.op->derivative == derive_linear ||
-                     (current.op->derivative == derive_product && draws != 3) ||
-                     (current.op->derivative == derive_quotient && draws == 1) ||
-                     (current.op->derivative == derive_select && !(draws & 1));
-    if (!is_linear) return (NoiseSplit){zero, node};
+    if (!op_is_linear_in(current.op, draws)) return (NoiseSplit){zero, node};
     bool is_all_noise = current.op->derivative == derive_quotient && smooth[0] == zero;
     Node rest = is_all_noise ? zero : graph_simplified(graph, current.op, current.count, smooth);
     return (NoiseSplit){rest, current.op->derivative(graph, node, smooth, noisy)};

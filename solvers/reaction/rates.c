@@ -12,8 +12,9 @@ Rates rates_lower(const GroupPlanner *planner, size_t index, Node time, Node spa
     Scope scope = scope_at_centre(builder, ALLOW_ALL_LOCAL, time);
     Rates rates = {.reaction = noise_split(builder, field, time).smooth,
                    .noise = planner->workspaces[index].noise};
-    rates.supply =
-        graph_add(graph, rates.noise, graph_add(graph, field->from_sources, field->from_agents));
+    Node released = graph_add(graph, graph_add(graph, field->from_sources, field->from_agents),
+                              field->from_faces);
+    rates.supply = graph_add(graph, rates.noise, released);
     rates.gain = graph_add(graph, rates.reaction, rates.supply);
     rates.decay = formula_lower(&field->decay, &scope);
     rates.interior = diffusion_interior_gain(diffusivity, builder, time, span);
@@ -39,7 +40,8 @@ void rates_record_others(ModelBuilder *builder, Stage *stage, Field *field, cons
     Graph *graph = builder->graph;
     Node time = graph_multiply(graph, span, weight);
     budget_record(builder, stage, &field->budget, BUDGET_BOUNDARY,
-                  graph_multiply(graph, weight, rates->dirichlet));
+                  graph_add(graph, graph_multiply(graph, weight, rates->dirichlet),
+                            graph_multiply(graph, time, field->from_faces)));
     budget_record(builder, stage, &field->budget, BUDGET_REACTION,
                   graph_multiply(graph, time, rates->noise));
     budget_record(builder, stage, &field->budget, BUDGET_SOURCES,

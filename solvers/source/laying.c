@@ -13,6 +13,7 @@
 enum { MAX_DENSE_CELLS = 1 << 20 };
 
 enum { SOLID_ARGUMENT = 2, RANGE_ARGUMENT = 11 }; /* of op_trace_next */
+enum { LIST_RANGE_ARGUMENT = 5 };                 /* of op_cell_release_list */
 
 static size_t trace_bytes(const Plan *plan) {
     (void)plan;
@@ -29,6 +30,11 @@ void footprint_trace(Footprint *footprint, Node node) {
         footprint_read_cells(footprint, node, SOLID_ARGUMENT, range + TRACE_MARGIN);
     if (range)
         footprint_check_distance(footprint, graph_make(footprint->graph, &op_trace_reach, 0, NULL));
+}
+
+void footprint_cell_release(Footprint *footprint, Node node) {
+    footprint_read_cells(footprint, node, 0,
+                         graph_int_argument(footprint->graph, node, LIST_RANGE_ARGUMENT));
 }
 
 static Node item_number(ModelBuilder *builder) {
@@ -61,23 +67,28 @@ static void start_growing(Domain *domain, ModelBuilder *builder, const char *kin
     domain->slots = domain->entries = graph_variable(builder->graph, VARIES_TIME, (double)count);
 }
 
-bool laying_prepare(Laying *out, ModelBuilder *builder, Field *field) {
-    *out = (Laying){builder, .field = field};
+bool laying_prepare(Laying *out, ModelBuilder *builder, Field *field, BudgetTerm term,
+                    Node weight) {
+    *out = (Laying){builder, field, term, .weight = weight};
     find_velocity(out);
     out->layers = out->is_advected && builder->order == 2 ? 2 : 1;
     return plan_ok(&builder->plan);
 }
 
-static bool allocate(Laying *laying, bool is_dense) {
+static bool suits_dense_storage(const Plan *plan) {
+    return plan_cells_per_rank(plan) <= MAX_DENSE_CELLS;
+}
+
+static bool allocate(Laying *laying, int64_t releases, bool is_dense) {
     ModelBuilder *builder = laying->builder;
     Plan *plan = &builder->plan;
     const int *cells = plan->shape.cells;
     size_t words = plan->precision == PRECISION_SINGLE ? DEPOSIT_WORDS_F32 : DEPOSIT_WORDS_F64;
     laying->rows.count = (int64_t)cells[1] * cells[2] * laying->layers;
-    start_growing(&laying->releases, builder, "release", 1);
-    start_growing(&laying->entries, builder, "the cells of sources",
+    start_growing(&laying->releases, builder, "release", releases);
+    start_growing(&laying->entries, builder, "the cells that releases reach",
                   (1 + (is_dense ? laying->rows.count : 0)) * cells[0]);
-    laying->release_count = graph_variable(builder->graph, VARIES_TIME, 0);
+    laying->release_count = plan_array(plan, sizeof(u64), 1, VARIES_TIME);
     laying->list = plan_column(plan, &laying->releases, sizeof(Release));
     laying->lost = plan_column(plan, &laying->releases, plan_real_bytes(plan));
     laying->table = plan_array(plan, sizeof(u32), laying->rows.count, VARIES_TIME);
@@ -86,15 +97,23 @@ static bool allocate(Laying *laying, bool is_dense) {
     laying->words = plan_column(plan, &laying->entries, words * sizeof(u64));
     laying->gains = plan_column(plan, &laying->entries, plan_real_bytes(plan));
     if (!plan_ok(plan)) return false;
-    laying->list->for_host = laying->used->for_host = true;
+    laying->list->for_host = laying->release_count->for_host = laying->used->for_host = true;
     return true;
 }
 
 bool laying_upload(Laying *laying, const Release *releases, size_t count, Engine *engine,
                    Diag *diag) {
-    graph_set(laying->builder->graph, laying->release_count, (Value){.number = (double)count});
-    return !count || (engine_grow(engine, &laying->releases, (int64_t)count, diag) &&
-                      engine_write_part(engine, laying->list, 0, (int64_t)count, releases, diag));
+    int64_t length = (int64_t)count;
+    return engine_write(engine, laying->release_count, &length, diag) &&
+           (!length || (engine_grow(engine, &laying->releases, length, diag) &&
+                        engine_write_part(engine, laying->list, 0, length, releases, diag)));
+}
+
+static bool fit_releases(void *data, Engine *engine, Diag *diag) {
+    Laying *laying = data;
+    int64_t count = 0;
+    return engine_read(engine, laying->release_count, 0, 1, &count, diag) &&
+           engine_grow(engine, &laying->releases, count, diag);
 }
 
 static bool fit_rows(void *data, Engine *engine, Diag *diag) {
@@ -123,7 +142,7 @@ static Stage *plan_pass(Laying *laying, Routine *routine, const char *name, int 
     Stage *stage = plan_stage(plan, routine, name, &laying->releases);
     stage_add_next(
         plan, stage,
-        GRAPH(builder->graph, trace_next, laying->list->now, laying->release_count,
+        GRAPH(builder->graph, trace_next, laying->list->now, laying->release_count->now,
               builder->solid ? builder->solid->array->now : laying->list->now,
               builder_number(builder, (builder->solid != NULL) | (laying->layers == 2) << 1),
               builder_number(builder, boundary_inflow_faces(&laying->field->boundary)),
@@ -157,40 +176,41 @@ static Node plan_gain(Laying *laying, Routine *routine, const char *name, int wh
     Plan *plan = &builder->plan;
     Node gain = GRAPH(builder->graph, gain_of_cell, laying->table->now, laying->gains->now,
                       builder_number(builder, which));
-    if (!plan->decomposition.ranks) return gain;
-    Array *copy = plan_cell_array(plan, VARIES_TIME);
-    if (copy) stage_store(plan, plan_stage(plan, routine, name, &plan->cells), copy->now, gain);
-    return plan_read(plan, copy, 0, 0);
+    if (plan->decomposition.ranks) {
+        Array *copy = plan_cell_array(plan, VARIES_TIME);
+        if (copy) stage_store(plan, plan_stage(plan, routine, name, &plan->cells), copy->now, gain);
+        gain = plan_read(plan, copy, 0, 0);
+    }
+    return graph_multiply(builder->graph, laying->weight, gain);
 }
 
-/* What leaves the grid within the step never reaches a cell, so it is counted here. */
-static void plan_budget(Laying *laying, const char *name) {
-    ModelBuilder *builder = laying->builder;
-    Plan *plan = &builder->plan;
-    const Budget *budget = &laying->field->budget;
-    if (!budget->enabled || !laying->is_advected ||
-        !boundary_inflow_faces(&laying->field->boundary))
-        return;
-    Stage *stage = plan_stage(plan, builder->step, name, &laying->releases);
-    Node lost = graph_scale(builder->graph, GRAPH(builder->graph, read_own, laying->lost->now),
-                            builder->dt);
-    stage_accumulate(plan, stage, budget->gained[BUDGET_SOURCES], lost);
-    stage_accumulate(plan, stage, budget->gained[BUDGET_BOUNDARY],
-                     GRAPH(builder->graph, negate, lost));
+/* What leaves the grid within the step never reaches a cell, so the budget must count it apart. */
+static bool counts_losses(const Laying *laying) {
+    return laying->field->budget.enabled && laying->is_advected &&
+           laying->term != BUDGET_BOUNDARY && boundary_inflow_faces(&laying->field->boundary);
 }
 
-bool laying_plan(Laying *laying, Routine *routine, Place place) {
+static void plan_budget(Laying *laying, Routine *routine, const char *name) {
     ModelBuilder *builder = laying->builder;
     Plan *plan = &builder->plan;
     Graph *graph = builder->graph;
-    Field *field = laying->field;
-    bool in_step = routine == builder->step,
-         is_dense = in_step && plan_cells_per_rank(plan) <= MAX_DENSE_CELLS;
-    const char *name = pool_format(builder->pool, "sources of %s", field->cell_array.name);
-    if (!allocate(laying, is_dense)) return false;
+    const Budget *budget = &laying->field->budget;
+    if (!counts_losses(laying)) return;
+    Stage *stage = plan_stage(plan, routine, name, &laying->releases);
+    Node lost = graph_multiply(graph, GRAPH(graph, read_own, laying->lost->now),
+                               graph_scale(graph, laying->weight, builder->dt));
+    stage_accumulate(plan, stage, budget->gained[laying->term], lost);
+    stage_accumulate(plan, stage, budget->gained[BUDGET_BOUNDARY], GRAPH(graph, negate, lost));
+}
 
+static void plan_traces(Laying *laying, Routine *routine, const char *name, bool is_dense,
+                        Place place) {
+    ModelBuilder *builder = laying->builder;
+    Plan *plan = &builder->plan;
+    Graph *graph = builder->graph;
     plan_clear(plan, routine, laying->table);
     plan_clear(plan, routine, laying->used);
+    if (counts_losses(laying)) plan_clear(plan, routine, laying->lost);
     Stage *first = plan_pass(laying, routine, name, PASS_MARK_ROWS, NULL);
     stage_store(plan, first, laying->lost->now,
                 GRAPH(graph, trace_lost, builder_number(builder, plan->decomposition.axis)));
@@ -204,27 +224,76 @@ bool laying_plan(Laying *laying, Routine *routine, Place place) {
     stage_add(plan, plan_stage(plan, routine, name, &laying->entries),
               GRAPH(graph, gain_collect, laying->exponents->now, laying->words->now,
                     laying->entries.entries, laying->used->now, laying->gains->now));
+}
 
-    field->from_sources = plan_gain(laying, routine, name, 0);
+Node laying_plan(Laying *laying, Routine *routine, Place place) {
+    ModelBuilder *builder = laying->builder;
+    Field *field = laying->field;
+    bool in_step = routine == builder->step,
+         is_dense = in_step && suits_dense_storage(&builder->plan);
+    const char *name = pool_format(builder->pool, "sources of %s", field->cell_array.name);
+    if (!allocate(laying, 1, is_dense)) return 0;
+    plan_traces(laying, routine, name, is_dense, place);
     if (laying->layers == 2) {
-        field->late_gain = plan_gain(laying, routine, name, 1);
-        field->gains_late =
-            in_step ? builder_number(builder, 1) : plan_any_late(laying, routine, name);
+        LateGain *late = &field->late_gains[laying->term];
+        late->rate = plan_gain(laying, routine, name, 1);
+        late->is_due = in_step ? builder_number(builder, 1) : plan_any_late(laying, routine, name);
     }
-    plan_budget(laying, name);
-    return plan_ok(plan);
+    plan_budget(laying, builder->step, name);
+    return plan_gain(laying, routine, name, 0);
+}
+
+static void plan_listing(Laying *laying, Routine *routine, const char *name, const Array *rates) {
+    ModelBuilder *builder = laying->builder;
+    Plan *plan = &builder->plan;
+    plan_clear(plan, routine, laying->release_count);
+    stage_add(plan, plan_stage(plan, routine, name, &laying->held_cells),
+              GRAPH(builder->graph, cell_release_list, rates->now, laying->list->now,
+                    laying->release_count->now, laying->releases.entries,
+                    builder_number(builder, plan->decomposition.axis),
+                    builder_number(builder, trace_range(laying))));
+}
+
+/* On a large grid the cells are listed twice: first only to count them. */
+Node laying_plan_from_cells(Laying *laying, Node rate, Place place) {
+    ModelBuilder *builder = laying->builder;
+    Plan *plan = &builder->plan;
+    Field *field = laying->field;
+    bool is_dense = suits_dense_storage(plan);
+    const char *name = pool_format(builder->pool, "lay %s from %s", field->cell_array.name,
+                                   BUDGET_NAMES[laying->term]);
+    const Array *rates = plan_cell_array(plan, VARIES_TIME);
+    laying->held_cells.count = plan->cells.count;
+    if (!allocate(laying, is_dense ? plan->cells.count : 1, is_dense)) return 0;
+    Node is_due = GRAPH(builder->graph, less, builder_number(builder, 0), laying->weight);
+    Routine *routine = plan_repeat(plan, builder->step, "", is_due, NULL);
+    stage_store(plan, plan_stage(plan, routine, name, &plan->cells), rates->now, rate);
+    plan_listing(laying, routine, name, rates);
+    if (!is_dense) {
+        plan_call(plan, routine, fit_releases, laying);
+        plan_listing(laying, routine, name, rates);
+    }
+    plan_traces(laying, routine, name, is_dense, place);
+    if (laying->layers == 2)
+        field->late_gains[laying->term] = (LateGain){plan_gain(laying, routine, name, 1), is_due};
+    plan_budget(laying, routine, name);
+    return plan_gain(laying, routine, name, 0);
+}
+
+static void plan_late_gain(ModelBuilder *builder, const Field *field, BudgetTerm term) {
+    Plan *plan = &builder->plan;
+    const LateGain *late = &field->late_gains[term];
+    Routine *routine = plan_repeat(plan, builder->step, "", late->is_due, NULL);
+    Stage *stage = plan_stage(plan, routine, "late gains", &plan->cells);
+    Node gain = graph_scale(builder->graph, late->rate, builder->dt);
+    budget_record(builder, stage, &field->budget, term, gain);
+    field_add(builder, stage, field, gain);
 }
 
 bool laying_plan_late_gains(ModelBuilder *builder) {
-    Plan *plan = &builder->plan;
-    for (size_t i = 0; i < builder->fields.count; i++) {
-        const Field *field = builder->fields.at[i];
-        if (!field->late_gain) continue;
-        Routine *routine = plan_repeat(plan, builder->step, "", field->gains_late, NULL);
-        Stage *stage = plan_stage(plan, routine, "late gains", &plan->cells);
-        Node gain = graph_scale(builder->graph, field->late_gain, builder->dt);
-        budget_record(builder, stage, &field->budget, BUDGET_SOURCES, gain);
-        field_add(builder, stage, field, gain);
-    }
-    return plan_ok(plan);
+    for (size_t i = 0; i < builder->fields.count; i++)
+        for (BudgetTerm term = 0; term < BUDGET_TERMS; term++)
+            if (builder->fields.at[i]->late_gains[term].rate)
+                plan_late_gain(builder, builder->fields.at[i], term);
+    return plan_ok(&builder->plan);
 }

@@ -9,27 +9,34 @@
 typedef struct {
     ModelBuilder *builder;
     Field *field;
+    BudgetTerm term;   /* whose releases they are */
+    Node weight;       /* a uniform node that scales all the gains; the stages run unless it is 0 */
     Node velocity[3];  /* at the probe of a trace, in cells per step */
     bool is_advected;  /* the velocity is not 0 */
     bool wind_changes; /* from step to step */
     int layers;        /* of gains: 2 if some may be late */
 
     Domain releases, rows, entries; /* the first and the last grow */
-    Node release_count;
+    Domain held_cells;              /* this rank's cells, with its halo */
+    Array *release_count;
     Array *list, *lost;  /* by release */
     Array *table, *used; /* each row's place in the entries, and the number of places */
     Array *exponents, *words, *gains; /* by entry */
 } Laying;
 
-bool laying_prepare(Laying *out, ModelBuilder *builder, Field *field);
+bool laying_prepare(Laying *out, ModelBuilder *builder, Field *field, BudgetTerm term, Node weight);
 
 /* Replaces the releases that the stages will lay. */
 bool laying_upload(Laying *laying, const Release *releases, size_t count, Engine *engine,
                    Diag *diag);
 
-/* Plans the stages, in the step or in a routine that runs before it, and sets the field's
-   from_sources and late_gain. `place` is for messages. */
-bool laying_plan(Laying *laying, Routine *routine, Place place);
+/* These plan the stages, set the field's late gain, and return the current cell's other gain, as an
+   amount per volume and time. `place` is for messages. */
+
+/* For the uploaded releases, in the step or in a routine that runs before it. */
+Node laying_plan(Laying *laying, Routine *routine, Place place);
+/* In the step, for a release from each cell, whose gain is `rate`. */
+Node laying_plan_from_cells(Laying *laying, Node rate, Place place);
 
 /* At order 2, after the advection: adds the late gains of all fields. */
 bool laying_plan_late_gains(ModelBuilder *builder);

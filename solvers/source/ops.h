@@ -8,5 +8,5 @@
 #include "solvers/source/ops.def"
 
 /* Defined in laying.c. */
-FootprintFunction footprint_trace;
+FootprintFunction footprint_trace, footprint_cell_release;
 extern const OpState TRACE;

@@ -58,12 +58,15 @@ static bool plan_field(Sources *sources, ModelBuilder *builder, Field *field) {
     }
     if (!first) return true;
     FieldSources *group = POOL_NEW(builder->pool, FieldSources, 1);
-    if (!group || !laying_prepare(&group->laying, builder, field)) return false;
+    if (!group ||
+        !laying_prepare(&group->laying, builder, field, BUDGET_SOURCES, builder_number(builder, 1)))
+        return false;
     group->sources = sources;
     plan_call(&builder->plan, changes ? builder->step : builder->prepare, upload_releases, group);
-    return laying_plan(&group->laying,
-                       changes || group->laying.wind_changes ? builder->step : builder->prepare,
-                       first->section.place);
+    field->from_sources = laying_plan(
+        &group->laying, changes || group->laying.wind_changes ? builder->step : builder->prepare,
+        first->section.place);
+    return plan_ok(&builder->plan);
 }
 
 bool sources_plan(Sources *sources, ModelBuilder *builder) {

@@ -137,7 +137,8 @@ static Bounds bound_instruction(const TimeFormula *formula, const GraphNode *ins
     return result;
 }
 
-Bounds time_formula_bounds(TimeFormula *formula, double begin, double end) {
+Bounds time_formula_bounds_over(TimeFormula *formula, const Node *variables, const Bounds *ranges,
+                                size_t count) {
     const Program *program = &formula->program;
     size_t used = 0;
     for (size_t k = 0; k < program->nodes.count; k++) {
@@ -146,10 +147,16 @@ Bounds time_formula_bounds(TimeFormula *formula, double begin, double end) {
         double value = formula->values[k].number;
         if (instruction->op)
             *bounds = bound_instruction(formula, instruction, &program->slots.at[used]);
-        else if ((int)k == formula->time_slot) *bounds = (Bounds){begin, end, false};
         else *bounds = (Bounds){value, value, false};
+        for (size_t i = 0; i < count; i++)
+            if (program->nodes.at[k] == variables[i]) *bounds = ranges[i];
         bounds->is_rough &= !is_point(*bounds);
         used += instruction->count;
     }
     return formula->bounds[formula->result];
+}
+
+Bounds time_formula_bounds(TimeFormula *formula, double begin, double end) {
+    Node time = formula->time_slot < 0 ? 0 : formula->program.nodes.at[formula->time_slot];
+    return time_formula_bounds_over(formula, &time, &(Bounds){begin, end, false}, 1);
 }

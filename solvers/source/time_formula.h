@@ -27,3 +27,7 @@ void time_formula_load(TimeFormula *formula, const Graph *graph);
 
 double time_formula_at(TimeFormula *formula, double time);
 Bounds time_formula_bounds(TimeFormula *formula, double begin, double end);
+
+/* The bounds while each of some variables, which may include the time, stays within its range. */
+Bounds time_formula_bounds_over(TimeFormula *formula, const Node *variables, const Bounds *ranges,
+                                size_t count);

@@ -4,6 +4,7 @@
 #include "solvers/advection/advection.h"
 #include "solvers/advection/wind_check.h"
 #include "solvers/compiler/graph/increments.h"
+#include "solvers/source/cell_supply.h"
 #include "solvers/source/laying.h"
 #include "solvers/step/substepping.h"
 
@@ -43,6 +44,7 @@ bool operator_splitting_plan(ModelBuilder *builder) {
     size_t count = 0;
     plan_initial_totals(builder);
     bool ok = wind_check_plan(builder) && field_groups_find(builder, &groups, &count) &&
+              cell_supply_plan_faces(builder) &&
               advection_plan(&planner, (StepInterval){0, 1.0 / builder->order});
     for (size_t i = 0; ok && i < count; i++) ok = substepping_plan(builder, &groups[i]);
     ok = ok && (builder->order == 1 || advection_plan(&planner, (StepInterval){0.5, 0.5})) &&

@@ -56,6 +56,29 @@ bool graph_substitute(Graph *graph, Node *out, const Node *roots, size_t count, 
     return propagate(graph, out, roots, count, map, remake_arithmetic);
 }
 
+bool op_is_linear_in(const Op *op, unsigned arguments) {
+    return op->derivative == derive_linear ||
+           (op->derivative == derive_product && arguments != 3) ||
+           (op->derivative == derive_quotient && arguments == 1) ||
+           (op->derivative == derive_select && !(arguments & 1));
+}
+
+static Node remake_if_linear(Graph *graph, Node node, const Node *arguments, const Node *images) {
+    const GraphNode old = *graph_node(graph, node);
+    unsigned changed = 0;
+    for (int i = 0; i < old.count; i++) changed |= (unsigned)(images[i] != arguments[i]) << i;
+    if (!changed) return node;
+    if (!op_is_linear_in(old.op, changed)) return 0;
+    if (old.op->derivative == derive_quotient && graph_is(graph, images[0], 0)) return images[0];
+    return graph_simplified(graph, old.op, old.count, images);
+}
+
+Node graph_intercept(Graph *graph, Node root, Node variable) {
+    Node zero = graph_constant(graph, 0), intercept = 0;
+    propagate(graph, &intercept, &root, 1, (NodeMap){&variable, &zero, 1}, remake_if_linear);
+    return intercept;
+}
+
 /* The rules */
 
 static Node one_plus(Graph *graph, double sign, Node root) {

@@ -17,3 +17,10 @@ bool graph_derive(Graph *graph, Node *out, const Node *roots, size_t count, Node
 /* Sets out[i] to roots[i] with each `from` replaced by its `to`. An operation that reads memory or
    draws a random number keeps the arguments that it had. */
 bool graph_substitute(Graph *graph, Node *out, const Node *roots, size_t count, NodeMap map);
+
+/* Whether an operation is linear in some of its arguments together: bit k stands for argument k. */
+bool op_is_linear_in(const Op *op, unsigned arguments);
+
+/* The a of a root that has the form a + b * variable, where neither a nor b reads the variable. For
+   any other root it is the null node 0. */
+Node graph_intercept(Graph *graph, Node root, Node variable);

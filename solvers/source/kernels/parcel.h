@@ -55,6 +55,11 @@ KERNEL_FN Move parcel_move(Surroundings around, Parcel parcel, const double *vel
     return move;
 }
 
+/* A bit for each axis along which the parcel lies in two cells. */
+KERNEL_FN int parcel_straddled_axes(const Parcel *parcel) {
+    return (parcel->offset[0] != 0) | (parcel->offset[1] != 0) << 1 | (parcel->offset[2] != 0) << 2;
+}
+
 /* The fraction of the parcel in one of the 8 cells round it, which has a bit for each axis. */
 KERNEL_FN double parcel_overlap(const Parcel *parcel, int corner) {
     double fraction = 1;

@@ -1,4 +1,4 @@
-/* release.h: what the host hands to the kernels that lay sources along the wind, and the state of
+/* release.h: what is handed to the kernels that lay gains along the wind, and the state of
    one release while they trace it. */
 #pragma once
 

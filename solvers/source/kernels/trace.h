@@ -93,8 +93,10 @@ KERNEL_FN void trace_find_ages(Trace *trace, int is_centred, double courant) {
 KERNEL_FN void parcel_deposit(Trace *trace, const TraceContext *context, Surroundings around,
                               const Parcel *parcel, double gain) {
     const Shape *shape = around.shape;
+    int straddled = parcel_straddled_axes(parcel);
     KEEP_ROLLED
-    for (int corner = 0; corner < 8; corner++) {
+    for (int corner = 0; corner <= straddled; corner++) {
+        if (corner & ~straddled) continue;
         double part = gain * parcel_overlap(parcel, corner);
         int cell[3];
         if (part == 0) continue;
@@ -182,9 +184,10 @@ KERNEL_FN void trace_take_velocity(Trace *trace, const TraceContext *context, do
 KERNEL_FN void trace_next(Item *at, Trace *trace, const void *releases, i64 count,
                           TraceContext context, double u, double v, double w) {
     if (at->loop.state == LOOP_LOAD_BATCH) {
-        if (at->index < count) trace->release = ((const Release *)releases)[at->index];
+        at->finished = at->index >= count;
+        if (!at->finished) trace->release = ((const Release *)releases)[at->index];
         leg_start(trace, LEG_DOWNWIND, 0, 0, 0);
-        if (at->index >= count || cells_from_slab(&context, trace->release.cell) > context.range)
+        if (at->finished || cells_from_slab(&context, trace->release.cell) > context.range)
             trace_stop(trace, at->shape);
         return;
     }
