@@ -18,12 +18,13 @@ target_link_libraries(waft_io PUBLIC PkgConfig::B2 PkgConfig::DEFLATE ${CMAKE_DL
 
 # Only this module is linked to PROJ and GDAL, and only a scenario that needs them loads it.
 pkg_check_modules(GEO QUIET IMPORTED_TARGET proj>=8 gdal>=3)
-if(GEO_FOUND)
-  add_library(waft-geo MODULE ${geo_module} util/diag.c util/list.c)
+find_library(AEC_LIBRARY aec) # comes with HDF5
+if(GEO_FOUND AND AEC_LIBRARY)
+  add_library(waft-geo MODULE ${geo_module} geo/shapes.c util/diag.c util/list.c)
   waft_warn(waft-geo)
-  target_link_libraries(waft-geo PRIVATE PkgConfig::GEO m)
+  target_link_libraries(waft-geo PRIVATE PkgConfig::GEO ${AEC_LIBRARY} m)
   set_target_properties(waft-geo PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   add_dependencies(waft_io waft-geo)
 else()
-  message(STATUS "No PROJ and GDAL: this waft will read no projections, rasters or polygons")
+  message(STATUS "No PROJ, GDAL and libaec: this waft will read no projections, rasters or polygons")
 endif()

@@ -3,6 +3,7 @@
 
 #include "io/files/file_list.h"
 #include "io/files/path.h"
+#include "io/input/archive/sidecar.h"
 #include "io/util/hash.h"
 
 #include <search.h>
@@ -53,6 +54,19 @@ static bool add_file(FileSet *set, FileEntry *file) {
     return tsearch(entry, &set->tree, compare_inodes) != NULL;
 }
 
+static bool add_with_sidecars(FileSet *set, FileEntry *file, Diag *diag) {
+    FileList sidecars = {0};
+    char found[PATH_MAX];
+    bool ok = true;
+    for (SidecarKind kind = 0; ok && file->path && kind < SIDECAR_KINDS; kind++)
+        if (sidecar_find(found, file->name, file->path, kind))
+            ok = file_list_glob(&sidecars, found, NOWHERE, diag) || diag->kind == DIAG_BAD_INPUT;
+    ok = ok && add_file(set, file);
+    for (size_t i = 0; ok && i < sidecars.count; i++) ok = add_file(set, &sidecars.at[i]);
+    file_list_free(&sidecars);
+    return ok;
+}
+
 bool file_set_add(FileSet *set, const char *scenario, const char *pattern, Diag *diag) {
     Span folder = path_folder_for(scenario, pattern);
     char *full_pattern = NULL;
@@ -62,7 +76,8 @@ bool file_set_add(FileSet *set, const char *scenario, const char *pattern, Diag 
     Diag failure = {0};
     bool ok =
         file_list_glob(&files, full_pattern, NOWHERE, &failure) || failure.kind == DIAG_BAD_INPUT;
-    for (size_t i = 0; ok && i < files.count; i++) ok = add_file(set, &files.at[i]);
+    for (size_t i = 0; ok && i < files.count; i++)
+        ok = add_with_sidecars(set, &files.at[i], &failure);
     file_list_free(&files);
     free(full_pattern);
     return ok || diag_no_memory(diag);

@@ -22,8 +22,8 @@ typedef struct {
     bool recently_changed;
 } FileSet;
 
-/* Adds the files that match, if any. The pattern is relative to the folder of the file `scenario`.
-   Fails only if out of memory. */
+/* Adds the files that match, if any, and their sidecars. The pattern is relative to the folder of
+   the file `scenario`. Fails only if out of memory. */
 bool file_set_add(FileSet *set, const char *scenario, const char *pattern, Diag *diag);
 
 /* Calls file_set_add for the key `file` of each section of the form [kind.NAME]. */

@@ -27,6 +27,11 @@ bool archive_load(Archive *archive, const char *path, Diag *diag) {
 
 bool archive_read(Archive *archive, const ArchiveArray *array, const size_t *start,
                   const size_t *count, double *values, Diag *diag) {
+    if (array->values) {
+        if (array->rank == 0) *values = *array->values;
+        else memcpy(values, array->values + *start, *count * sizeof *values);
+        return true;
+    }
     lock_libraries(archive);
     bool ok = archive->format->read(archive, array, start, count, values, diag);
     unlock_libraries(archive);
@@ -40,6 +45,7 @@ static void free_array(ArchiveArray *array) {
     }
     for (int d = 0; d < ARRAY_MAX_RANK; d++) free(array->dimensions[d]);
     free(array->attributes.at);
+    free(array->values);
     free(array->name);
 }
 
@@ -105,4 +111,46 @@ bool archive_mentions(const ArchiveArray *array, const char *attribute, const Ar
 const char *archive_base_name(const char *name) {
     const char *slash = strrchr(name, '/');
     return slash ? slash + 1 : name;
+}
+
+/* Arrays that a format makes */
+
+ArchiveArray *archive_add_doubles(Archive *archive, const char *name) {
+    ArchiveArray *array = archive_add_array(archive, name);
+    if (!array) return NULL;
+    array->kind = ARRAY_FLOAT;
+    array->item_bytes = sizeof(double);
+    return array;
+}
+
+bool archive_add_dimension(ArchiveArray *array, const char *name, size_t length) {
+    array->shape[array->rank] = length;
+    return (array->dimensions[array->rank++] = strdup(name)) != NULL;
+}
+
+bool archive_add_string(ArchiveArray *array, const char *name, const char *text) {
+    return !text || !*text || archive_add_text(array, name, text, strlen(text));
+}
+
+size_t archive_count_planes(const ArchiveArray *array, const size_t *count) {
+    size_t planes = 1;
+    for (int d = 0; d < array->rank - 2; d++) planes *= count[d];
+    return planes;
+}
+
+size_t archive_find_plane(const ArchiveArray *array, const size_t *start, const size_t *count,
+                          size_t nth) {
+    size_t plane = 0, stride = 1;
+    for (int d = array->rank - 3; d >= 0; d--) {
+        plane += (start[d] + nth % count[d]) * stride;
+        nth /= count[d];
+        stride *= array->shape[d];
+    }
+    return plane;
+}
+
+bool archive_name_file(const Archive *archive, Diag *diag) {
+    if (diag->kind != DIAG_BAD_INPUT) return false;
+    Diag cause = *diag;
+    return archive_refuse(archive, diag, "%s", cause.message);
 }

@@ -106,3 +106,21 @@ ArchiveArray *archive_add_array(Archive *archive, const char *name);
 /* These copy the name and the text. False if out of memory. */
 bool archive_add_text(ArchiveArray *array, const char *name, const char *text, size_t length);
 bool archive_add_numbers(ArchiveArray *array, const char *name, ArchiveAttribute numbers);
+
+/* For the formats that make their own arrays */
+
+/* As archive_add_array, for an array of doubles with no dimensions yet. */
+ArchiveArray *archive_add_doubles(Archive *archive, const char *name);
+
+/* False if out of memory. A text that is NULL or empty adds nothing. */
+bool archive_add_dimension(ArchiveArray *array, const char *name, size_t length);
+bool archive_add_string(ArchiveArray *array, const char *name, const char *text);
+
+/* A plane is the last two dimensions. These count the planes of a hyperslab, and give the number of
+   its nth among all those of the array. */
+size_t archive_count_planes(const ArchiveArray *array, const size_t *count);
+size_t archive_find_plane(const ArchiveArray *array, const size_t *start, const size_t *count,
+                          size_t nth);
+
+/* Puts the file's place and name before a refusal that has none. Returns false. */
+bool archive_name_file(const Archive *archive, Diag *diag);

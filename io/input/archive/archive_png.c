@@ -4,7 +4,6 @@
 #include <math.h>
 #include <png.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 enum { PIXEL_BYTES = 8 }; /* every image is expanded to RGBA, with 16 bits a channel */
@@ -78,15 +77,11 @@ static bool open_png(Archive *archive, const char *path, Diag *diag) {
     bool ok = decode(&decoder);
     free(decoder.rows);
     if (!ok) return false;
-    ArchiveArray *array = archive_add_array(archive, "grey");
-    if (!array || !(array->dimensions[0] = strdup("y")) || !(array->dimensions[1] = strdup("x")))
+    ArchiveArray *array = archive_add_doubles(archive, "grey");
+    if (!array || !archive_add_dimension(array, "y", decoder.height) ||
+        !archive_add_dimension(array, "x", decoder.width))
         return diag_no_memory(diag);
     archive->is_image = true;
-    array->kind = ARRAY_FLOAT;
-    array->item_bytes = sizeof(double);
-    array->rank = 2;
-    array->shape[0] = decoder.height;
-    array->shape[1] = decoder.width;
     return true;
 }
 

@@ -99,7 +99,7 @@ static void a_truncated_file_is_refused(void **state) {
 }
 
 static void other_file_formats_are_refused_by_name(void **state) {
-    const char *contents[][2] = {{"GRIB....", "GRIB"}, {"", "empty"}, {"1,2", "none of them"}};
+    const char *contents[][2] = {{"<VRTDataset>", "a VRT"}, {"", "empty"}, {"1,2", "none of them"}};
     GriddedRequest request = grid_of(1, 0, 0);
     for (size_t i = 0; i < COUNT_OF(contents); i++) {
         scratch_write("in.nc", contents[i][0]);
