@@ -6,22 +6,24 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
-/* In the order of Calendar. The atomic time scale, tai, has no leap seconds. */
+/* In the order of Calendar. The atomic time scale, tai, has no leap seconds. ROMS writes
+   "360.0 days in every year", of which only the first word counts. */
 static const struct {
     const char *name, *other_names;
-} NAMES[] = {{"proleptic_gregorian", "tai iso8601"},
+} NAMES[] = {{"proleptic_gregorian", "gregorian_proleptic tai iso8601"},
              {"standard", "gregorian utc"},
-             {"julian", ""},
+             {"julian", "365.25"},
              {"noleap", "365_day no_leap 365_days 365day 365"},
              {"all_leap", "366_day allleap 366_days 366day 366"},
-             {"360_day", "360_days 360day 360 thirty_day_months uniform30day"}};
+             {"360_day", "360_days 360day 360 360.0 thirty_day_months uniform30day"}};
 
 /* The first day of the Gregorian calendar, and the last of the Julian, as yyyymmdd. */
 enum { REFORM = 15821015, BEFORE_REFORM = 15821004 };
 
 bool calendar_parse(const char *name, Calendar *out) {
-    Span word = span_trim(span_of(*name ? name : "standard"));
+    Span word = *name ? (Span){name, strchrnul(name, ' ')} : span_of("standard");
     for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
         if (!word_is_among(word, NAMES[i].name) && !word_is_among(word, NAMES[i].other_names))
             continue;
@@ -32,6 +34,11 @@ bool calendar_parse(const char *name, Calendar *out) {
 }
 
 const char *calendar_name(Calendar calendar) { return NAMES[calendar].name; }
+
+Calendar calendar_simplify(Calendar calendar, DateTime from) {
+    return calendar == CALENDAR_STANDARD && from.year > REFORM / 10000 ? CALENDAR_GREGORIAN
+                                                                       : calendar;
+}
 
 static double stamp_of(DateTime date) { return date.year * 1e4 + date.month * 100 + date.day; }
 

@@ -12,6 +12,8 @@ typedef enum {
     CALENDAR_360_DAY
 } Calendar;
 
+enum { CALENDAR_COUNT = CALENDAR_360_DAY + 1 };
+
 enum { SECONDS_PER_DAY = 86400 };
 
 /* A date as it is written, which need not exist in a given calendar. */
@@ -23,6 +25,9 @@ typedef struct {
 /* Reads a `calendar` attribute. An empty one means the standard calendar. */
 bool calendar_parse(const char *name, Calendar *out);
 const char *calendar_name(Calendar calendar);
+
+/* CALENDAR_GREGORIAN for the standard calendar from 1583 on, where the two are the same. */
+Calendar calendar_simplify(Calendar calendar, DateTime from);
 
 bool calendar_has(Calendar calendar, DateTime date);
 

@@ -42,7 +42,9 @@ static bool parse_form(TimeUnits *units, const char **at) {
 }
 
 bool time_units_parse(TimeUnits *out, const char *units, const char *calendar, Diag *diag) {
-    const char *at = units;
+    const char *at = word_is_among(span_of(units), "yyyymmdd") ? "day as %Y%m%d.%f"
+                     : word_is_among(span_of(units), "yyyymm") ? "month as %Y%m.%f"
+                                                               : units;
     TimeUnits parsed = {.form = TIME_ELAPSED};
     if (!parse_unit(&parsed, take_word(&at)) || !parse_form(&parsed, &at))
         return diag_refuse(diag, NOWHERE,

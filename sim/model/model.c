@@ -17,6 +17,7 @@
 #include "solvers/compiler/expr/parameter.h"
 #include "solvers/field/unused_keys.h"
 #include "solvers/forcing/map.h"
+#include "solvers/forcing/run_calendar.h"
 #include "solvers/forcing/series.h"
 #include "solvers/forcing/wind.h"
 #include "solvers/grid/initial_values.h"
@@ -113,7 +114,8 @@ static bool read_keys(Model *model) {
         ok = section_check_axes(&section, builder->grid.axes, builder->diag);
     }
     ok = ok && wind_read(builder, &wind) && series_read_all(builder) && maps_read(builder) &&
-         solid_read(builder, &grid) && fields_read(builder) && unused_keys_check(builder);
+         run_calendar_check(builder) && solid_read(builder, &grid) && fields_read(builder) &&
+         unused_keys_check(builder);
     return ok && densities_read(builder) && kind_section_read_all(builder, &model->kinds);
 }
 

@@ -2,8 +2,8 @@
    apply. */
 #include "sim/model/output_layout.h"
 
-#include "io/text/date.h"
 #include "solvers/compiler/expr/parameter.h"
+#include "solvers/forcing/run_calendar.h"
 
 #include <math.h>
 #include <string.h>
@@ -50,15 +50,16 @@ static int add_time(LayoutDefiner *definer, const char *name, Place place, int d
     int variable = add_variable(definer, name, place, DATASET_DOUBLE, 1, &dimension);
     const ModelBuilder *builder = definer->builder;
     char date[32];
-    date_format(floor(builder->start_date), date);
+    double start = run_calendar_start(builder);
+    calendar_format(builder->calendar, floor(start), date);
     /* A start with a fraction of a second keeps it. %f would print the locale's decimal mark. */
-    int microseconds =
-        (int)fmin(round(1e6 * (builder->start_date - floor(builder->start_date))), 999999);
+    int microseconds = (int)fmin(round(1e6 * (start - floor(start))), 999999);
     const char *since =
         microseconds ? pool_format(builder->pool, "seconds since %s.%06d", date, microseconds)
                      : pool_format(builder->pool, "seconds since %s", date);
     set_attribute(definer, variable, "units", builder->has_start ? since : "1");
-    set_attribute(definer, variable, "calendar", builder->has_start ? "proleptic_gregorian" : NULL);
+    set_attribute(definer, variable, "calendar",
+                  builder->has_start ? calendar_name(builder->calendar) : NULL);
     set_attribute(definer, variable, "long_name", "time");
     set_attribute(definer, variable, "standard_name", "time");
     return variable;

@@ -2,6 +2,7 @@
 #include "sim/model/view_config.h"
 
 #include "solvers/compiler/expr/parameter.h"
+#include "solvers/forcing/run_calendar.h"
 
 #include <string.h>
 
@@ -64,7 +65,8 @@ bool view_config_read(ViewConfig *out, ModelBuilder *builder, const Kinds *kinds
                              .metrics = POOL_NEW(builder->pool, const char *, telemetry->count),
                              .has_solid = builder->solid != NULL,
                              .has_start = builder->has_start,
-                             .start_date = builder->start_date};
+                             .start_date = run_calendar_start(builder),
+                             .calendar = builder->calendar};
     for (int axis = 0; axis < 3; axis++) {
         catalogue->cells[axis] = builder->grid.cells[axis];
         catalogue->origin[axis] = builder->grid.origin[axis];

@@ -1,5 +1,6 @@
 /* catalogue.h: lists what a model or an output can show: its grid, fields, kinds and metrics. */
 #pragma once
+#include "io/text/calendar.h"
 
 #include <stdbool.h>
 
@@ -32,7 +33,8 @@ typedef struct {
     bool has_solid, has_wind;
     bool has_start;
     double start_date; /* in seconds since 1970 */
-    bool is_partial;   /* true for an output, which may lack things that its [view] names */
+    Calendar calendar;
+    bool is_partial; /* true for an output, which may lack things that its [view] names */
 } Catalogue;
 
 /* A position is in cells from the grid's low corner; a coordinate is in the model's units. */

@@ -25,6 +25,7 @@ static const Key KEYS[] = {
      .help = "whether a vector is east and north; by default, as the file says"},
     {"above", "sea", "sea, ground",
      .help = "what z counts from, for levels that follow the ground"},
+    {"repeat", .help = "the period with which its times come round, or year"},
     {"missing", .help = "the value to use where the file has none"},
     {"outside", .help = "the value to use in cells beyond the file"},
     {"units", .is_text = true,
@@ -113,7 +114,7 @@ static MapFile *file_at(const ModelBuilder *builder, size_t index) {
 
 static Node read_in_time(Scope *scope, CellArray *cell_array, const Node offsets[3]) {
     const MapArray *map = (MapArray *)cell_array;
-    return map_slices_read(map->file->slices[map->component], scope, cell_array->name, offsets);
+    return map_file_read_in_time(map->file, map->component, scope, offsets);
 }
 
 static bool note_use(const Scope *scope, const Symbol *symbol) {

@@ -2,6 +2,7 @@
 #include "solvers/forcing/map_file.h"
 
 #include "solvers/forcing/file_units.h"
+#include "solvers/forcing/map_time.h"
 #include "solvers/runtime/engine/engine.h"
 
 #include <stdlib.h>
@@ -63,9 +64,6 @@ static bool open_gridded(MapFile *file) {
     GriddedRequest request = {.path = builder_input_path(builder, path->value),
                               .variable = variable ? variable->value : NULL,
                               .units = file->components[0]->units,
-                              .has_start = builder->has_start,
-                              .start = builder->start_date,
-                              .duration = builder->duration,
                               .single = builder->plan.precision == PRECISION_SINGLE,
                               .file_place = path->place,
                               .variable_place = variable ? variable->place : path->place};
@@ -74,7 +72,9 @@ static bool open_gridded(MapFile *file) {
         !read_selects(builder, section, &request) ||
         !map_fill_read(&request.missing, &file->missing, builder, section, "missing") ||
         !map_fill_read(&request.outside, &file->outside, builder, section, "outside") ||
-        !gridded_open(&file->gridded, &request, builder->diag))
+        !map_time_read(builder, section, &request) ||
+        !gridded_open(&file->gridded, &request, builder->diag) ||
+        !map_time_check(builder, file->gridded, &request))
         return false;
     const GriddedInfo *info = gridded_info(file->gridded);
     for (int axis = 0; axis < 3; axis++)
@@ -94,10 +94,24 @@ static bool upload_layer(MapFile *file, int layer, const Array *array, Engine *e
     return values && engine_write(engine, array, values, diag);
 }
 
+static bool check_constant(MapFile *file, Diag *diag) {
+    if (!file->is_constant && !gridded_is_constant(file->gridded, &file->is_constant, diag))
+        return false;
+    return file->is_constant ||
+           diag_refuse(
+               diag, file->once_place,
+               "map '%s' changes with time, but %s is computed once; `select` one of its times",
+               file->section.name, file->once_key);
+}
+
 static bool upload(void *data, Engine *engine, Diag *diag) {
     MapFile *file = data;
-    for (int c = 0; is_steady(file) && c < gridded_info(file->gridded)->component_count; c++)
-        if (!upload_layer(file, c, file->components[c]->array, engine, diag)) return false;
+    if (file->once_key && !check_constant(file, diag)) return false;
+    for (int c = 0; c < gridded_info(file->gridded)->component_count; c++) {
+        const Array *array = file->components[c]->array;
+        if ((is_steady(file) || file->once_key) && !upload_layer(file, c, array, engine, diag))
+            return false;
+    }
     return !file->first_gaps || upload_layer(file, GAP_LAYER, file->first_gaps, engine, diag);
 }
 
@@ -121,6 +135,17 @@ bool map_file_open(MapFile *file) {
     return true;
 }
 
+Node map_file_read_in_time(MapFile *file, int component, Scope *scope, const Node offsets[3]) {
+    if (scope->allowed & ALLOW_TIME)
+        return map_slices_read(file->slices[component], scope, offsets);
+    /* Terrain and masks are often stored with each time. */
+    file->once_key = scope->formula->key;
+    file->once_place = scope->formula->place;
+    for (int c = 0; c < gridded_info(file->gridded)->component_count; c++)
+        file->components[c]->array->for_host = true;
+    return point_read(scope, file->components[component]->array->now, offsets);
+}
+
 void map_file_free(MapFile *file) {
     gridded_close(file->gridded);
     for (size_t layer = 0; layer < COUNT_OF(file->slices); layer++)
@@ -139,8 +164,7 @@ Node map_file_gaps(MapFile *file, Scope *scope) {
     if (!is_steady(file) && scope->allowed & ALLOW_TIME) {
         MapSlices **slices = &file->slices[GAP_LAYER];
         if (!*slices && !(*slices = map_slices_create(builder, file->gridded, GAP_LAYER))) return 0;
-        return GRAPH(builder->graph, unequal,
-                     map_slices_read(*slices, scope, file->section.name, offsets), zero);
+        return GRAPH(builder->graph, unequal, map_slices_read(*slices, scope, offsets), zero);
     }
     if (!file->first_gaps &&
         !(file->first_gaps = plan_cell_array(&builder->plan, VARIES_PARAMETER)))

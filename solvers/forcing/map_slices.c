@@ -2,9 +2,9 @@
    bracket each time at which the kernel reads the map. */
 #include "solvers/forcing/map_slices.h"
 
+#include "io/input/gridded/time_lookup.h"
+#include "solvers/forcing/run_calendar.h"
 #include "solvers/runtime/engine/engine.h"
-
-#include <math.h>
 
 /* A kernel reads a map at two times at most, those of the advection and diffusion-reaction phases,
    and each time needs two slices. */
@@ -26,7 +26,7 @@ typedef struct {
 } CachedSlice;
 
 struct MapSlices {
-    Graph *graph;
+    const ModelBuilder *builder;
     Gridded *file;
     int layer;
     ReadTime *read_times;
@@ -49,25 +49,23 @@ static const CachedSlice *load_slice(MapSlices *slices, size_t slice, Engine *en
     return entry;
 }
 
+static TimeBracket find_bracket(const MapSlices *slices, double time) {
+    const Timeline *timeline = gridded_timeline(slices->file);
+    if (!timeline->is_yearly) return time_lookup(timeline, time);
+    Calendar calendar = slices->builder->calendar;
+    DateTime date = calendar_date(calendar, run_calendar_start(slices->builder) + time);
+    return time_lookup(timeline, time_lookup_date(timeline, calendar, date));
+}
+
 static bool select_slices(void *data, Engine *engine, Diag *diag) {
     ReadTime *read_time = data;
     MapSlices *slices = read_time->slices;
-    Graph *graph = slices->graph;
+    Graph *graph = slices->builder->graph;
     program_refresh(&read_time->time_program, graph);
-    double time = graph_number(graph, read_time->time);
-    /* A time exactly on a slice uses the interval before it, so that the end of the run needs no
-       later slice. */
-    size_t low = 0, high = gridded_slice_count(slices->file) - 1;
-    while (high - low > 1) {
-        double middle = gridded_slice_time(slices->file, (low + high) / 2);
-        *(middle <= 0 || middle < time * (1 - 1e-13) ? &low : &high) = (low + high) / 2;
-    }
-    double start = gridded_slice_time(slices->file, low),
-           end = gridded_slice_time(slices->file, high);
-    graph_set(graph, read_time->weight,
-              (Value){.number = fmin(fmax((time - start) / (end - start), 0), 1)});
+    TimeBracket bracket = find_bracket(slices, graph_number(graph, read_time->time));
+    graph_set(graph, read_time->weight, (Value){.number = bracket.weight});
     for (size_t k = 0; k < 2; k++) {
-        const CachedSlice *entry = load_slice(slices, low + k, engine, diag);
+        const CachedSlice *entry = load_slice(slices, bracket.slice[k], engine, diag);
         if (!entry) return false;
         graph_set(graph, read_time->bracket[k], graph_node(graph, entry->array->now)->value);
     }
@@ -91,11 +89,8 @@ static ReadTime *find_read_time(ModelBuilder *builder, MapSlices *slices, Node t
                : NULL;
 }
 
-Node map_slices_read(MapSlices *slices, Scope *scope, const char *name, const Node offsets[3]) {
+Node map_slices_read(MapSlices *slices, Scope *scope, const Node offsets[3]) {
     ModelBuilder *builder = builder_of(scope);
-    if (!(scope->allowed & ALLOW_TIME))
-        return scope_refuse(scope, "map '%s' changes with time, but %s is computed once", name,
-                            scope->formula->key);
     const ReadTime *read_time = find_read_time(builder, slices, scope->time);
     if (!read_time) return 0;
     Node before = point_read(scope, read_time->bracket[0], offsets),
@@ -105,20 +100,20 @@ Node map_slices_read(MapSlices *slices, Scope *scope, const char *name, const No
 
 MapSlices *map_slices_create(ModelBuilder *builder, Gridded *file, int layer) {
     MapSlices *slices = POOL_NEW(builder->pool, MapSlices, 1);
-    if (slices) *slices = (MapSlices){builder->graph, file, .layer = layer};
+    if (slices) *slices = (MapSlices){builder, file, .layer = layer};
     return slices;
 }
 
 void map_slices_plan(MapSlices *slices, ModelBuilder *builder) {
-    bool denser_than_steps = false;
+    bool may_skip_slices = gridded_timeline(slices->file)->period > 0;
     for (size_t k = 1; k < gridded_slice_count(slices->file); k++)
-        denser_than_steps |=
+        may_skip_slices |=
             gridded_slice_time(slices->file, k) - gridded_slice_time(slices->file, k - 1) <
             builder->dt;
     /* A step that crosses a slice needs the intervals on both sides of it. */
     slices->cache_size = !slices->read_times         ? 0
                          : !slices->read_times->next ? 2
-                         : denser_than_steps         ? MAX_CACHED
+                         : may_skip_slices           ? MAX_CACHED
                                                      : 3;
     for (int k = 0; k < slices->cache_size; k++) {
         slices->cache[k].array = plan_cell_array(&builder->plan, VARIES_TIME);

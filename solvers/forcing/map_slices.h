@@ -1,4 +1,4 @@
-/* map_slices.h: a time-dependent map, interpolated linearly between the time slices of its file.
+/* map_slices.h: a time-dependent map, interpolated between the time slices of its file.
    Only the slices in use are in memory, and the reader prefetches the next while the model runs. */
 #pragma once
 
@@ -12,7 +12,7 @@ typedef struct MapSlices MapSlices;
 MapSlices *map_slices_create(ModelBuilder *builder, Gridded *file, int layer);
 
 /* The map's value at the scope's time, at whole-cell offsets from its point. */
-Node map_slices_read(MapSlices *slices, Scope *scope, const char *name, const Node offsets[3]);
+Node map_slices_read(MapSlices *slices, Scope *scope, const Node offsets[3]);
 
 /* Plans the arrays. Call it after all expressions are lowered, when the number of slices that are
    needed at once is known. */

@@ -1,7 +1,7 @@
 /* figure.c: draws a figure's heading, and calls the other parts in order. */
 #include "viz/draw/figure.h"
 
-#include "io/text/date.h"
+#include "io/text/calendar.h"
 
 #include "viz/draw/chart.h"
 #include "viz/draw/heatmap.h"
@@ -24,7 +24,9 @@ static void describe_slice(const Scene *scene, char *out, size_t size) {
 
 static void describe_time(const Scene *scene, char *out, size_t size) {
     const char *units = scene->view.time_units;
-    if (scene->catalogue->has_start) date_format(scene->catalogue->start_date + scene->time, out);
+    if (scene->catalogue->has_start)
+        calendar_format(scene->catalogue->calendar, scene->catalogue->start_date + scene->time,
+                        out);
     else snprintf(out, size, "t = %.7g%s%s", scene->time, *units ? " " : "", units);
 }
 

@@ -111,6 +111,7 @@ bool output_catalogue_read(Catalogue *out, DatasetReader *reader, const char *pa
         time_units_parse(&clock, units, dataset_reader_text(reader, time, "calendar"), &unused) &&
         clock.form == TIME_SINCE) {
         out->has_start = true;
+        out->calendar = clock.calendar;
         out->start_date = calendar_seconds(clock.calendar, clock.epoch);
     }
     return read_grid(out, reader, pool->diag) && list_variables(out, reader, pool);

@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     char *name; /* with its groups: a/b */
     ArrayKind kind;
+    bool is_text; /* its last dimension runs along a string, and it is read as character codes */
     int item_bytes;
     size_t chunk_bytes;    /* of a compressed chunk, the smallest unit of a read; or 0 */
     bool has_default_fill; /* unwritten values hold netCDF's default fill value for the type */

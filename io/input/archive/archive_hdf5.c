@@ -14,6 +14,9 @@
    each. */
 enum { CACHE_BYTES = 32 << 20, CACHE_SLOTS = 1009 };
 
+/* A string of variable length is cut or padded to this, which is enough for a date. */
+enum { MAX_STRING_LENGTH = 64 };
+
 /* netCDF-4 gives a variable this prefix if it is named like a dimension, but is not its
    coordinate. */
 #define HIDDEN "_nc4_non_coord_"
@@ -140,6 +143,18 @@ static void list_shape(ArchiveArray *array, hid_t dataset) {
     H5Sclose(space);
 }
 
+/* netCDF's characters are strings of length one. Longer strings gain a dimension. */
+static void list_characters(ArchiveArray *array, hid_t dataset) {
+    hid_t type = H5Dget_type(dataset);
+    bool is_listed = array->item_bytes > 0 && array->rank < ARRAY_MAX_RANK;
+    if (is_listed && H5Tget_class(type) == H5T_STRING) {
+        size_t length = H5Tis_variable_str(type) > 0 ? MAX_STRING_LENGTH : H5Tget_size(type);
+        if (length > 1) array->shape[array->rank++] = length;
+        array->is_text = array->rank > 0;
+    }
+    H5Tclose(type);
+}
+
 static void list_storage(ArchiveArray *array, hid_t dataset) {
     hid_t properties = H5Dget_create_plist(dataset);
     hsize_t chunk[ARRAY_MAX_RANK];
@@ -169,6 +184,7 @@ static bool list_array(Hdf5Listing *listing, hid_t file, const char *name, hid_t
     if (array->kind) list_storage(array, dataset);
     list_attributes(listing, dataset, array,
                     &listing->references.at[listing->references.count - 1]);
+    list_characters(array, dataset);
     array->is_placeholder =
         strstr(archive_attribute_text(array, "NAME"), "but not a netCDF variable") != NULL;
     return listing->ok;
@@ -253,6 +269,26 @@ static bool refuse_reading(const Archive *archive, const Hdf5Input *state, Diag 
                        missing_filter, name);
 }
 
+/* Gives `length` characters of each selected string, from the one numbered `first`. */
+static bool read_strings(hid_t dataset, hid_t from, hid_t to, size_t first, size_t length,
+                         double *codes) {
+    hid_t type = H5Dget_type(dataset);
+    bool is_variable = H5Tis_variable_str(type) > 0;
+    size_t count = (size_t)H5Sget_select_npoints(to), size = H5Tget_size(type);
+    void *items = calloc(count, size);
+    bool ok = items && H5Dread(dataset, type, to, from, H5P_DEFAULT, items) >= 0;
+    for (size_t i = 0; ok && i < count; i++) {
+        char *text = is_variable ? ((char **)items)[i] : (char *)items + i * size;
+        size_t end = !text ? 0 : is_variable ? strlen(text) : size;
+        for (size_t k = first; k < first + length; k++)
+            *codes++ = k < end ? (unsigned char)text[k] : 0;
+        if (is_variable) H5free_memory(text);
+    }
+    free(items);
+    H5Tclose(type);
+    return ok;
+}
+
 static bool read_hdf5(Archive *archive, const ArchiveArray *array, const size_t *start,
                       const size_t *count, double *values, Diag *diag) {
     Hdf5Input *state = archive->state;
@@ -262,10 +298,16 @@ static bool read_hdf5(Archive *archive, const ArchiveArray *array, const size_t 
         offset[d] = start[d];
         extent[d] = count[d];
     }
-    hid_t from = H5Dget_space(state->dataset), to = H5Screate_simple(array->rank, extent, NULL);
-    bool ok = (array->rank == 0 ||
-               H5Sselect_hyperslab(from, H5S_SELECT_SET, offset, NULL, extent, NULL) >= 0) &&
-              H5Dread(state->dataset, H5T_NATIVE_DOUBLE, to, from, H5P_DEFAULT, values) >= 0;
+    hid_t from = H5Dget_space(state->dataset);
+    int rank = array->rank - (array->is_text && array->item_bytes > 1);
+    hid_t to = H5Screate_simple(rank, extent, NULL);
+    size_t first = rank < array->rank ? start[rank] : 0,
+           length = rank < array->rank ? count[rank] : 1;
+    bool ok =
+        (rank == 0 || H5Sselect_hyperslab(from, H5S_SELECT_SET, offset, NULL, extent, NULL) >= 0) &&
+        (array->is_text
+             ? read_strings(state->dataset, from, to, first, length, values)
+             : H5Dread(state->dataset, H5T_NATIVE_DOUBLE, to, from, H5P_DEFAULT, values) >= 0);
     H5Sclose(to);
     H5Sclose(from);
     return ok || refuse_reading(archive, state, diag);

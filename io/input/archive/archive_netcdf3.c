@@ -58,6 +58,7 @@ static int list_array(Archive *archive, int file, int id) {
     if (!array) return NC_ENOMEM;
     if (rank > ARRAY_MAX_RANK) return NC_NOERR;
     array->kind = kind_of(type);
+    array->is_text = type == NC_CHAR && rank > 0;
     array->item_bytes = (int)size;
     array->has_default_fill = true;
     array->rank = rank;
@@ -103,10 +104,23 @@ static bool open_netcdf3(Archive *archive, const char *path, Diag *diag) {
                           nc_strerror(status));
 }
 
+static int read_characters(int file, int id, int rank, const size_t *start, const size_t *count,
+                           double *codes) {
+    size_t total = 1;
+    for (int d = 0; d < rank; d++) total *= count[d];
+    char *text = malloc(total);
+    int status = text ? nc_get_vara_text(file, id, start, count, text) : NC_ENOMEM;
+    for (size_t i = 0; !status && i < total; i++) codes[i] = (unsigned char)text[i];
+    free(text);
+    return status;
+}
+
 static bool read_netcdf3(Archive *archive, const ArchiveArray *array, const size_t *start,
                          const size_t *count, double *values, Diag *diag) {
     const int *file = archive->state;
-    int status = nc_get_vara_double(*file, (int)(array - archive->arrays.at), start, count, values);
+    int id = (int)(array - archive->arrays.at);
+    int status = array->is_text ? read_characters(*file, id, array->rank, start, count, values)
+                                : nc_get_vara_double(*file, id, start, count, values);
     return !status ||
            archive_refuse(archive, diag, "cannot read '%s': %s", array->name, nc_strerror(status));
 }

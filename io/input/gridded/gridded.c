@@ -2,7 +2,7 @@
 #include "io/input/gridded/gridded.h"
 
 #include "io/input/gridded/regrid.h"
-
+#include "io/input/gridded/time_lookup.h"
 #include "io/util/hash.h"
 #include "io/util/thread.h"
 
@@ -107,11 +107,15 @@ const GriddedInfo *gridded_info(const Gridded *gridded) { return &gridded->info;
 
 size_t gridded_slice_count(const Gridded *gridded) { return timeline_of(gridded)->slices.count; }
 
+const Timeline *gridded_timeline(const Gridded *gridded) { return timeline_of(gridded); }
+
 double gridded_slice_time(const Gridded *gridded, size_t slice) {
     return timeline_of(gridded)->slices.at[slice].time;
 }
 
-size_t gridded_first_slice(const Gridded *gridded) { return timeline_of(gridded)->first; }
+size_t gridded_first_slice(const Gridded *gridded) {
+    return time_lookup_nth_used(timeline_of(gridded), 0);
+}
 
 /* Reading */
 
@@ -190,8 +194,10 @@ static bool make_current(Gridded *gridded, size_t slice, Diag *diag) {
         *diag = current->diag;
         return false;
     }
-    bool has_next = gridded->prefetched.ok && gridded->prefetched.slice == slice + 1;
-    if (slice < timeline_of(gridded)->last && !has_next) start_prefetch(gridded, slice + 1);
+    size_t next = 0;
+    if (time_lookup_next(timeline_of(gridded), slice, &next) &&
+        !(gridded->prefetched.ok && gridded->prefetched.slice == next))
+        start_prefetch(gridded, next);
     return true;
 }
 
@@ -217,35 +223,45 @@ bool gridded_refuse_gaps(Gridded *gridded, const bool *excused, Diag *diag) {
     const Timeline *timeline = timeline_of(gridded);
     gridded->refuses_gaps = true;
     gridded->excused = excused;
-    if (!make_current(gridded, timeline->first, diag) ||
+    if (!make_current(gridded, gridded_first_slice(gridded), diag) ||
         !check_gaps(gridded, &gridded->current, diag))
         return false;
     wait_for_prefetch(gridded);
-    SliceBuffer scan = {.slice = timeline->first, .ok = true};
-    for (double bytes = 0; scan.ok && scan.slice++ < timeline->last && bytes < MAX_CHECKED_BYTES;
-         bytes += fmax(scan.cells.bytes, MIN_READ_BYTES))
+    SliceBuffer scan = {.ok = true};
+    size_t count = gridded_count_used(gridded, timeline->duration);
+    double bytes = 0;
+    for (size_t nth = 1; scan.ok && nth < count && bytes < MAX_CHECKED_BYTES; nth++) {
+        scan.slice = time_lookup_nth_used(timeline, nth);
         scan.ok = regrid(&scan.cells, &gridded->variables, scan.slice, true, diag) &&
                   check_gaps(gridded, &scan, diag);
+        bytes += fmax(scan.cells.bytes, MIN_READ_BYTES);
+    }
     regridded_free(&scan.cells);
     return scan.ok;
+}
+
+bool gridded_is_constant(Gridded *gridded, bool *is_constant, Diag *diag) {
+    const Timeline *timeline = timeline_of(gridded);
+    size_t count = gridded_count_used(gridded, timeline->duration);
+    uint64_t first = 0;
+    *is_constant = true;
+    for (size_t nth = 0; *is_constant && nth < count; nth++) {
+        if (!make_current(gridded, time_lookup_nth_used(timeline, nth), diag)) return false;
+        if (nth == 0) first = gridded->current.cells.hash;
+        *is_constant = gridded->current.cells.hash == first;
+    }
+    return true;
 }
 
 /* Fingerprints */
 
 size_t gridded_count_used(const Gridded *gridded, double time) {
-    size_t first = timeline_of(gridded)->first, low = first,
-           high = gridded_slice_count(gridded) - 1;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (gridded_slice_time(gridded, middle) < time * (1 - 1e-13)) low = middle + 1;
-        else high = middle;
-    }
-    return low + 1 - first;
+    return time_lookup_count_used(timeline_of(gridded), time);
 }
 
 bool gridded_hash(Gridded *gridded, size_t nth, const char **file, uint64_t *hash, Diag *diag) {
     wait_for_prefetch(gridded);
-    size_t number = timeline_of(gridded)->first + nth;
+    size_t number = time_lookup_nth_used(timeline_of(gridded), nth);
     const TimeSlice *slice = &timeline_of(gridded)->slices.at[number];
     if (!slice->is_hashed) {
         gridded->prefetched.slice = number;

@@ -1,7 +1,7 @@
 /* gridded.h: a map (gridded input data) from files, regridded to the model's cells. */
 #pragma once
 
-#include "io/input/gridded/request.h"
+#include "io/input/gridded/timeline.h"
 
 #include <stddef.h>
 #include <stdint.h>
@@ -29,17 +29,21 @@ const GriddedInfo *gridded_info(const Gridded *gridded);
 /* Counts all time slices in the files, including those outside the run. 1: the map is steady. */
 size_t gridded_slice_count(const Gridded *gridded);
 
-/* Model time, rising strictly. Unless the map is steady, the first is at most 0 and the last at
-   least the duration, exactly. */
+const Timeline *gridded_timeline(const Gridded *gridded);
+
+/* Model time, rising strictly. */
 double gridded_slice_time(const Gridded *gridded, size_t slice);
 
-/* The last slice at or before the start of the run. */
+/* The first that the run uses. */
 size_t gridded_first_slice(const Gridded *gridded);
 
 /* Refuses a gap in an owned cell: at once, in about the first 512 MB that the run reads, and later
    in each slice as it is read. `excused` is NULL, or marks the local cells that may lie in gaps. It
    is borrowed until gridded_close. */
 bool gridded_refuse_gaps(Gridded *gridded, const bool *excused, Diag *diag);
+
+/* Finds whether the owned cells read the same values in all slices that the run uses. */
+bool gridded_is_constant(Gridded *gridded, bool *is_constant, Diag *diag);
 
 /* A layer is a component, or this, which is 1 in the cells that lie in a gap, and else 0. */
 enum { GAP_LAYER = MAX_COMPONENTS };

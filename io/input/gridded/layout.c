@@ -157,7 +157,7 @@ static const ArchiveArray *find_mask(const Layout *layout, const SourceVariable 
     const ArchiveArray *array = variable->array,
                        *mask = archive_find(
                            archive, MASKS[layout->is_staggered[0]][layout->is_staggered[1]]);
-    bool has_time = variable->scalar_time && archive_mentions(array, "time", variable->scalar_time);
+    bool has_time = archive_attribute(array, "time") != NULL;
     for (int d = 0; d < array->rank; d++) has_time |= variable->dimensions[d].role == ROLE_TIME;
     return mask && mask->rank == 2 && has_time && match_dimension(array, mask, 0, false) >= 0 &&
                    match_dimension(array, mask, 1, false) >= 0

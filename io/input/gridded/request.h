@@ -2,6 +2,7 @@
 #pragma once
 
 #include "io/geo/projection.h"
+#include "io/text/calendar.h"
 #include "io/util/diag.h"
 
 #include <stddef.h>
@@ -46,8 +47,10 @@ typedef struct {
     bool splits_cells;            /* the cells are halves of those that the file was chosen for */
     const Projection *projection; /* of the grid, by `lonlat` or `crs`; or NULL */
     bool has_start;
-    double start;                 /* seconds since 1970, from which the file's dates count */
+    DateTime start;               /* in the calendar of the file */
     double duration;              /* the times must cover 0 to this */
+    double repeat;                /* the period of the times; or 0 */
+    bool repeats_yearly;          /* `repeat = year` */
     GriddedFill missing, outside; /* for cells in gaps, and for cells beyond the file */
     bool single;                  /* the cells are floats, else doubles */
     Place file_place, variable_place;

@@ -2,6 +2,7 @@
 #include "io/input/gridded/source_file.h"
 
 #include "io/input/archive/archive_open.h"
+#include "io/input/gridded/time_coordinate.h"
 #include "io/text/suggest.h"
 #include "io/text/word.h"
 
@@ -115,7 +116,7 @@ static void assign_by_role(SourceFile *source, int axes, bool *is_used) {
     for (int d = source->variable.array->rank - 1; d >= 0; d--) {
         const SourceDimension *dimension = &source->variable.dimensions[d];
         CoordinateRole role = dimension->role;
-        bool fits = role == ROLE_TIME ? dimension->coordinate != NULL : (int)role < axes;
+        bool fits = (int)role < axes;
         if (is_used[d] || !fits || length_of(source, d) == 1 || source->along[role] != NO_DIMENSION)
             continue;
         source->along[role] = d;
@@ -148,7 +149,7 @@ static bool refuse_unused_dimension(SourceFile *source, int d, int axes, Diag *d
     archive_refuse(&source->archive, diag, "the dimension '%s' of ", dimension->name);
     variable_append(&source->variable, diag);
     if (dimension->role == ROLE_TIME && !dimension->coordinate)
-        diag_append(diag, " has no coordinate that gives its times as numbers");
+        diag_append(diag, " has no coordinate that gives its times");
     else diag_append(diag, " is no axis of the %d-D grid", axes);
     diag_append(diag, "; set `select.%s` to ", dimension->name);
     source_file_append_choices(source, d, diag);
@@ -167,6 +168,7 @@ static bool assign_dimensions(SourceFile *source, const GriddedRequest *request,
                                   source->variable.dimensions[d].name);
     for (size_t i = 0; i < request->select_count; i++)
         if (!apply_select(source, &request->selects[i], is_used, diag)) return false;
+    time_coordinate_assign(source, request, is_used);
     assign_by_role(source, request->axes, is_used);
     assign_by_position(source, request->axes, is_used);
     for (int d = 0; d < array->rank; d++)

@@ -140,36 +140,9 @@ static void pair_dimension(SourceVariable *variable, const Archive *archive, int
     else snprintf(dimension->name, sizeof dimension->name, "dim_%d", d);
 }
 
-static const ArchiveArray *find_coordinate(const SourceVariable *variable, CoordinateRole role) {
-    for (int d = 0; d < variable->array->rank; d++)
-        if (variable->dimensions[d].role == role) return variable->dimensions[d].coordinate;
-    return NULL;
-}
-
-static const ArchiveArray *find_scalar_time(const SourceVariable *variable,
-                                            const Archive *archive) {
-    const ArchiveArray *array = variable->array, *scalar_time = NULL,
-                       *own = find_coordinate(variable, ROLE_TIME);
-    if (own && !is_reference_time(own)) return own->shape[0] == 1 ? own : NULL;
-    int best = -1;
-    for (size_t i = 0; i < archive->arrays.count; i++) {
-        const ArchiveArray *other = &archive->arrays.at[i];
-        bool is_single = other->rank == 0 || (other->rank == 1 && other->shape[0] == 1);
-        if (!is_single || !is_in_scope(array, other) || role_of(other) != ROLE_TIME) continue;
-        int rating = 4 * !is_reference_time(other) +
-                     2 * archive_mentions(array, "coordinates", other) +
-                     (strcasestr(archive_attribute_text(other, "units"), "since") != NULL);
-        if (rating <= best) continue;
-        best = rating;
-        scalar_time = other;
-    }
-    return scalar_time;
-}
-
 void variable_describe(SourceVariable *out, const Archive *archive, const ArchiveArray *array) {
     *out = (SourceVariable){.array = array};
     for (int d = array->rank - 1; d >= 0; d--) pair_dimension(out, archive, d);
-    out->scalar_time = find_scalar_time(out, archive);
 }
 
 bool variable_find(SourceVariable *out, const Archive *archive, const GriddedRequest *request,

@@ -14,7 +14,6 @@ typedef struct {
 typedef struct {
     const ArchiveArray *array;
     SourceDimension dimensions[ARRAY_MAX_RANK];
-    const ArchiveArray *scalar_time; /* a time coordinate of one value, or NULL */
 } SourceVariable;
 
 void variable_describe(SourceVariable *out, const Archive *archive, const ArchiveArray *array);

@@ -7,7 +7,7 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 
-static const double MARCH_2020 = 1583020800;
+static const DateTime MARCH_2020 = {2020, 3, .day = 1};
 
 /* A map of time alone, whose value is its time. */
 static void write_times(const char *path, const char *units, const double *times, size_t count) {
@@ -39,7 +39,7 @@ static void times_count_from_the_start_or_are_taken_as_they_are(void **state) {
     request.duration = 7200;
     assert_refused(request, "3600 (2020-03-01 01:00:00), but", "7200 (2020-03-01 02:00:00)");
     set_text("time", "calendar", "360_day");
-    assert_refused(request, "in.nc", "360_day");
+    assert_refused(request, "in.nc", "2020-02-29 23:00:00", "`[run] start`");
     request.has_start = false;
     assert_refused(request, "24 to 26", "`[run] start`");
     write_times("in.nc", "hours", VALUES(0, 2), 2);
