@@ -24,6 +24,7 @@ typedef struct {
     bool is_text; /* its last dimension runs along a string, and it is read as character codes */
     int item_bytes;
     size_t chunk_bytes;    /* of a compressed chunk, the smallest unit of a read; or 0 */
+    size_t chunk_depth;    /* of any chunk, along the first dimension; or 0 */
     bool has_default_fill; /* unwritten values hold netCDF's default fill value for the type */
     bool is_placeholder;   /* a netCDF dimension without a variable */
     int rank;

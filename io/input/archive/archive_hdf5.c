@@ -6,6 +6,7 @@
 #include "io/input/archive/packing.h"
 
 #include <hdf5.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -158,7 +159,10 @@ static void list_characters(ArchiveArray *array, hid_t dataset) {
 static void list_storage(ArchiveArray *array, hid_t dataset) {
     hid_t properties = H5Dget_create_plist(dataset);
     hsize_t chunk[ARRAY_MAX_RANK];
-    if (H5Pget_nfilters(properties) > 0 && H5Pget_chunk(properties, array->rank, chunk) > 0) {
+    if (H5Pget_layout(properties) == H5D_CHUNKED &&
+        H5Pget_chunk(properties, array->rank, chunk) > 0)
+        array->chunk_depth = chunk[0];
+    if (array->chunk_depth && H5Pget_nfilters(properties) > 0) {
         array->chunk_bytes = (size_t)array->item_bytes;
         for (int d = 0; d < array->rank; d++) array->chunk_bytes *= chunk[d];
     }
@@ -234,6 +238,16 @@ static bool open_hdf5(Archive *archive, const char *path, Diag *diag) {
 
 /* Reading */
 
+/* An array of three dimensions or more is read one index of the first at a time, so the cache need
+   hold only the chunks across the others. */
+static size_t cache_bytes(const ArchiveArray *array) {
+    double bytes = array->item_bytes;
+    for (int d = 1; d < array->rank; d++) bytes *= (double)array->shape[d];
+    bytes = 2 * fmax(bytes * (double)array->chunk_depth, (double)array->chunk_bytes);
+    return array->rank < 3 ? CACHE_BYTES
+                           : (size_t)fmin(fmax(bytes, CACHE_BYTES / 8.0), CACHE_BYTES);
+}
+
 static bool open_dataset(Hdf5Input *state, const ArchiveArray *array) {
     if (state->array == array) return true;
     const char *base = archive_base_name(array->name);
@@ -243,7 +257,7 @@ static bool open_dataset(Hdf5Input *state, const ArchiveArray *array) {
     const char *name = H5Lexists(state->file, hidden, H5P_DEFAULT) > 0 ? hidden : array->name;
     if (state->array) H5Dclose(state->dataset);
     hid_t access = H5Pcreate(H5P_DATASET_ACCESS);
-    H5Pset_chunk_cache(access, CACHE_SLOTS, CACHE_BYTES, H5D_CHUNK_CACHE_W0_DEFAULT);
+    H5Pset_chunk_cache(access, CACHE_SLOTS, cache_bytes(array), H5D_CHUNK_CACHE_W0_DEFAULT);
     state->dataset = H5Dopen2(state->file, name, access);
     state->array = array;
     H5Pclose(access);

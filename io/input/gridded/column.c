@@ -16,6 +16,9 @@ bool column_reader_open(ColumnReader *out, Component *component, size_t slice, D
                             vertical->first_level,
                             vertical->level_count,
                             .staggered_along = component->staggered_along};
+    const Between *between = component->placement->between;
+    out->interpolates = !vertical->heights.formula && between[0] != BETWEEN_MEAN &&
+                        between[1] != BETWEEN_MEAN && vertical->between != BETWEEN_MEAN;
     if (!vertical->heights.formula) return true;
     for (int term = 0; term < vertical->heights.term_count; term++)
         if (!heights_open_term(&out->terms[term], &out->views[term], &vertical->heights, term,
@@ -53,20 +56,63 @@ bool column_reader_is_whole(const ColumnReader *reader) {
            index_box_size(&values->block.box) == index_box_size(&values->wanted);
 }
 
-bool column_reader_move(ColumnReader *reader, int i, int j, Diag *diag) {
-    if (!sampler_sum(&reader->values, i, j, diag)) return false;
+void column_reader_move(ColumnReader *reader, int i, int j) {
+    placement_footprint(&reader->values.footprint, reader->values.placement, i, j);
+    for (int term = 0; reader->heights.levels && term < MAX_TERMS; term++)
+        if (reader->terms[term].source)
+            placement_footprint(&reader->terms[term].footprint, reader->terms[term].placement, i,
+                                j);
+    reader->is_summed = false;
+}
+
+/* The cell's place among its points. It is coarse, so that the last bits of a projection, which
+   differ between machines, do not count. */
+static uint64_t place_key(const Taps *x, const Taps *y, const Taps *z) {
+    double sum = x->index - (double)x->first + 3.25 * (y->index - (double)y->first) +
+                 7.5 * (z->index - (double)z->first);
+    return (uint64_t)(int64_t)(1024 * sum + 0.5);
+}
+
+/* Interpolating */
+
+static inline double along_x(const double *points, const Taps *x, uint64_t *hash) {
+    *hash = hash_fold(*hash, points[0]);
+    if (x->count == 1) return points[0];
+    *hash = hash_fold(*hash, points[1]);
+    return points[0] + x->weights[1] * (points[1] - points[0]);
+}
+
+static inline double along_level(const Block *block, const Taps *x, const Taps *y, ptrdiff_t level,
+                                 uint64_t *hash) {
+    const double *row = block_at(block, x->first, y->first, level);
+    double low = along_x(row, x, hash);
+    if (y->count == 1) return low;
+    return low + y->weights[1] * (along_x(row + index_box_length(&block->box, 0), x, hash) - low);
+}
+
+double column_reader_interpolate(const ColumnReader *reader, int k, uint64_t *hash) {
+    if (!reader->interpolates) return NAN;
+    const Block *block = &reader->values.block;
+    const Taps *x = &reader->values.footprint.taps[0], *y = &reader->values.footprint.taps[1],
+               *z = &reader->component->vertical.taps.cells[k];
+    if (!x->count || !y->count || !z->count) return NAN;
+    *hash += place_key(x, y, z);
+    double low = along_level(block, x, y, z->first, hash);
+    if (z->count == 1) return low;
+    return low + z->weights[1] * (along_level(block, x, y, z->first + 1, hash) - low);
+}
+
+/* Estimating */
+
+static bool sum_column(ColumnReader *reader, Diag *diag) {
+    reader->is_summed = true;
+    if (!sampler_sum(&reader->values, diag)) return false;
     if (!reader->heights.levels) return true;
     for (int term = 0; term < MAX_TERMS; term++)
-        if (reader->terms[term].source && !sampler_sum(&reader->terms[term], i, j, diag))
-            return false;
+        if (reader->terms[term].source && !sampler_sum(&reader->terms[term], diag)) return false;
     reader->has_heights =
         heights_compute(&reader->heights, &reader->component->vertical.heights, reader->terms);
     return true;
-}
-
-/* Coarse, so that the last bits of a projection, which differ between machines, do not count. */
-static uint64_t place_key(const Taps *taps) {
-    return (uint64_t)(int64_t)((taps->index - (double)taps->first) * 1024 + 0.5);
 }
 
 static CellEstimate combine_levels(const Sampler *values, const Taps *z) {
@@ -83,13 +129,12 @@ static CellEstimate combine_levels(const Sampler *values, const Taps *z) {
         *(weighted_sum_has_value(level) ? &cell.has_nearest : &cell.lacks_nearest) = true;
     }
     if (cell.total == 0) return (CellEstimate){0};
-    return (CellEstimate){
-        weighted_sum_mean(&cell),
-        cell.weight == cell.total ? 1 : cell.weight / cell.total,
-        cell.total / (footprint->area * z->width),
-        weighted_sum_has_value(&cell),
-        x->is_inside && y->is_inside && z->is_inside,
-        hash_word(cell.hash, place_key(x) ^ place_key(y) << 20 ^ place_key(z) << 40)};
+    return (CellEstimate){weighted_sum_mean(&cell),
+                          cell.weight == cell.total ? 1 : cell.weight / cell.total,
+                          cell.total / (footprint->area * z->width),
+                          weighted_sum_has_value(&cell),
+                          x->is_inside && y->is_inside && z->is_inside,
+                          hash_word(cell.hash, place_key(x, y, z))};
 }
 
 /* Under the ground, and where the heights are unknown, lies a gap. */
@@ -112,7 +157,10 @@ static CellEstimate cell_at_height(const ColumnReader *reader, int k) {
     return cell;
 }
 
-CellEstimate column_reader_cell(const ColumnReader *reader, int k) {
-    if (reader->heights.levels) return cell_at_height(reader, k);
-    return combine_levels(&reader->values, &reader->component->vertical.taps.cells[k]);
+bool column_reader_estimate(CellEstimate *out, ColumnReader *reader, int k, Diag *diag) {
+    if (!reader->is_summed && !sum_column(reader, diag)) return false;
+    *out = reader->heights.levels
+               ? cell_at_height(reader, k)
+               : combine_levels(&reader->values, &reader->component->vertical.taps.cells[k]);
+    return true;
 }

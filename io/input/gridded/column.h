@@ -18,7 +18,8 @@ typedef struct {
     Sampler values, terms[MAX_TERMS];
     SourceFile views[MAX_TERMS];
     ColumnHeights heights;
-    bool has_heights;
+    bool interpolates;           /* no axis takes a mean, and the levels are heights */
+    bool is_summed, has_heights; /* in the current column */
 } ColumnReader;
 
 /* Opens the slice's file. The caller calls column_reader_close, even after a failure. */
@@ -32,5 +33,11 @@ bool column_reader_load(ColumnReader *reader, Diag *diag);
 /* Whether every cell of the selected columns is sure to lie in no gap. */
 bool column_reader_is_whole(const ColumnReader *reader);
 
-bool column_reader_move(ColumnReader *reader, int i, int j, Diag *diag);
-CellEstimate column_reader_cell(const ColumnReader *reader, int k);
+void column_reader_move(ColumnReader *reader, int i, int j);
+
+/* The common case, without the sums: a cell in the file whose points all have values. NaN for any
+   other. Adds those values to the hash. */
+double column_reader_interpolate(const ColumnReader *reader, int k, uint64_t *hash);
+
+/* Any cell. */
+bool column_reader_estimate(CellEstimate *out, ColumnReader *reader, int k, Diag *diag);

@@ -51,6 +51,10 @@ void footprint_outline(ColumnFootprint *footprint, const IndexRange ranges[2],
     if (!footprint->is_quadrilateral) footprint_at(footprint, ranges, centre, BETWEEN_MEAN);
 }
 
+static double clamp(double x, double low, double high) {
+    return x < low ? low : x > high ? high : x;
+}
+
 /* The integral, from 0, of x clamped to between 0 and 1. */
 static double ramp_integral(double x) { return x <= 0 ? 0 : x < 1 ? x * x / 2 : x - 0.5; }
 
@@ -58,7 +62,7 @@ static double ramp_integral(double x) { return x <= 0 ? 0 : x < 1 ? x * x / 2 : 
 static double mean_of_ramp(double a, double b) {
     if (a >= 1 && b >= 1) return 1;
     if (a <= 0 && b <= 0) return 0;
-    if (fabs(b - a) < 1e-6) return fmin(fmax((a + b) / 2, 0), 1);
+    if (fabs(b - a) < 1e-6) return clamp((a + b) / 2, 0, 1);
     return (ramp_integral(b) - ramp_integral(a)) / (b - a);
 }
 
@@ -68,8 +72,7 @@ void footprint_row(double *weights, const ColumnFootprint *footprint, ptrdiff_t 
     for (int i = 0; i < taps->count; i++) weights[i] = 0;
     for (int corner = 0; corner < 4; corner++) {
         const double *from = footprint->corners[corner], *to = footprint->corners[(corner + 1) % 4];
-        double begin = fmin(fmax(from[1], bottom), bottom + 1),
-               end = fmin(fmax(to[1], bottom), bottom + 1);
+        double begin = clamp(from[1], bottom, bottom + 1), end = clamp(to[1], bottom, bottom + 1);
         if (begin == end) continue;
         double slope = (to[0] - from[0]) / (to[1] - from[1]),
                a = from[0] + slope * (begin - from[1]) - left,

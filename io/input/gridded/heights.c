@@ -53,11 +53,20 @@ struct HeightFormula {
     Floor floor;
 };
 
+enum { OCEAN_G1, OCEAN_G2 };
+
 static const HeightFormula PARAMETRIC[] = {
+    [OCEAN_G1] = {"ocean_s_coordinate_g1",
+                  {"eta", "depth", "s", "C", "depth_c"},
+                  ocean_s_g1,
+                  FLOOR_SEA_BED},
+    [OCEAN_G2] = {"ocean_s_coordinate_g2",
+                  {"eta", "depth", "s", "C", "depth_c"},
+                  ocean_s_g2,
+                  FLOOR_SEA_BED},
+
     {"ocean_sigma_coordinate", {"eta", "depth", "sigma"}, ocean_sigma, FLOOR_SEA_BED},
     {"ocean_s_coordinate", {"eta", "depth", "s", "a", "b", "depth_c"}, ocean_s, FLOOR_SEA_BED},
-    {"ocean_s_coordinate_g1", {"eta", "depth", "s", "C", "depth_c"}, ocean_s_g1, FLOOR_SEA_BED},
-    {"ocean_s_coordinate_g2", {"eta", "depth", "s", "C", "depth_c"}, ocean_s_g2, FLOOR_SEA_BED},
     {"atmosphere_hybrid_height_coordinate", {"orog", "a", "b"}, hybrid_height, FLOOR_FIRST_TERM}};
 
 static const HeightFormula WRF = {"", {"PH", "PHB"}, wrf_height, FLOOR_FIRST_FACE},
@@ -85,18 +94,19 @@ static const ArchiveArray *find_term(const Archive *archive, const char *list, c
     return NULL;
 }
 
-static bool find_parametric(Heights *heights, const SourceFile *source, Diag *diag) {
-    const ArchiveArray *coordinate = source_file_coordinate(source, ROLE_Z), *terms[MAX_TERMS];
-    const HeightFormula *formula = NULL;
-    for (size_t i = 0; coordinate && i < COUNT_OF(PARAMETRIC); i++)
-        if (strcmp(archive_attribute_text(coordinate, "standard_name"),
-                   PARAMETRIC[i].standard_name) == 0)
-            formula = &PARAMETRIC[i];
+static bool has_dimension(const ArchiveArray *array, const char *name) {
+    for (int d = 0; name && d < array->rank; d++)
+        if (array->dimensions[d] && strcmp(array->dimensions[d], name) == 0) return true;
+    return false;
+}
+
+/* Leaves the heights without a formula if the file lacks one of its terms. */
+static bool take_formula(Heights *heights, const HeightFormula *formula, const char *list,
+                         const Archive *archive, Diag *diag) {
+    const ArchiveArray *terms[MAX_TERMS];
     int count = 0;
-    for (; formula && count < MAX_TERMS && formula->terms[count]; count++) {
-        terms[count] =
-            find_term(&source->archive, archive_attribute_text(coordinate, "formula_terms"),
-                      formula->terms[count]);
+    for (; count < MAX_TERMS && formula->terms[count]; count++) {
+        terms[count] = find_term(archive, list, formula->terms[count]);
         /* A file that leaves out the sea's surface has it at rest. */
         if (!terms[count] && !(formula->floor == FLOOR_SEA_BED && count == SURFACE)) return true;
     }
@@ -106,7 +116,40 @@ static bool find_parametric(Heights *heights, const SourceFile *source, Diag *di
     return true;
 }
 
-static bool find_wrf(Heights *heights, const SourceFile *source, Diag *diag) {
+static bool find_parametric(Heights *heights, SourceFile *source, Diag *diag) {
+    const char *dimension = source->variable.array->dimensions[source->along[ROLE_Z]];
+    for (size_t i = 0; i < source->archive.arrays.count; i++) {
+        const ArchiveArray *other = &source->archive.arrays.at[i];
+        for (size_t k = 0;
+             other->rank == 1 && has_dimension(other, dimension) && k < COUNT_OF(PARAMETRIC); k++)
+            if (strcmp(archive_attribute_text(other, "standard_name"),
+                       PARAMETRIC[k].standard_name) == 0)
+                return take_formula(heights, &PARAMETRIC[k],
+                                    archive_attribute_text(other, "formula_terms"),
+                                    &source->archive, diag);
+    }
+    return true;
+}
+
+/* For files of ROMS that have lost their attributes. */
+static bool find_roms(Heights *heights, SourceFile *source, Diag *diag) {
+    const char *dimension = source->variable.dimensions[source->along[ROLE_Z]].name;
+    const ArchiveArray *transform = archive_find(&source->archive, "Vtransform");
+    bool is_w = strcmp(dimension, "s_w") == 0;
+    if (!transform || !archive_holds_numbers(transform) || transform->rank > 0 ||
+        !(is_w || strcmp(dimension, "s_rho") == 0))
+        return true;
+    double *version = NULL;
+    if (!packing_read_coordinate(&source->archive, transform, 1, &version, diag)) return false;
+    const HeightFormula *formula = &PARAMETRIC[*version == 1 ? OCEAN_G1 : OCEAN_G2];
+    free(version);
+    return take_formula(heights, formula,
+                        is_w ? "s: s_w C: Cs_w eta: zeta depth: h depth_c: hc"
+                             : "s: s_rho C: Cs_r eta: zeta depth: h depth_c: hc",
+                        &source->archive, diag);
+}
+
+static bool find_wrf(Heights *heights, SourceFile *source, Diag *diag) {
     const ArchiveArray *perturbation = archive_find(&source->archive, WRF.terms[0]),
                        *base = archive_find(&source->archive, WRF.terms[1]);
     const char *dimension = source->variable.dimensions[source->along[ROLE_Z]].name;
@@ -116,13 +159,7 @@ static bool find_wrf(Heights *heights, const SourceFile *source, Diag *diag) {
     return add_term(heights, perturbation, diag) && add_term(heights, base, diag);
 }
 
-static bool has_dimension(const ArchiveArray *array, const char *name) {
-    for (int d = 0; name && d < array->rank; d++)
-        if (array->dimensions[d] && strcmp(array->dimensions[d], name) == 0) return true;
-    return false;
-}
-
-static bool find_array(Heights *heights, const SourceFile *source, Diag *diag) {
+static bool find_array(Heights *heights, SourceFile *source, Diag *diag) {
     const char *dimension = source->variable.array->dimensions[source->along[ROLE_Z]];
     for (size_t i = 0; i < source->archive.arrays.count; i++) {
         const ArchiveArray *other = &source->archive.arrays.at[i];
@@ -164,9 +201,10 @@ static bool open_view(SourceFile *view, const Heights *heights, int term, const 
 bool heights_find(Heights *out, SourceFile *source, Placements *placements,
                   const GriddedRequest *request, Diag *diag) {
     *out = (Heights){.is_above_ground = request->is_above_ground, .sign = 1};
-    if (!find_parametric(out, source, diag) || (!out->formula && !find_wrf(out, source, diag)) ||
-        (!out->formula && !find_array(out, source, diag)))
-        return false;
+    static bool (*const FINDERS[])(Heights *, SourceFile *, Diag *) = {find_parametric, find_roms,
+                                                                       find_wrf, find_array};
+    for (size_t i = 0; !out->formula && i < COUNT_OF(FINDERS); i++)
+        if (!FINDERS[i](out, source, diag)) return false;
     if (out->formula && out->formula->floor == FLOOR_SEA_BED && request->origin[2] >= 0 &&
         !out->is_above_ground)
         out->sign = -1;

@@ -75,51 +75,6 @@ bool placements_get(Placement **out, Placements *placements, SourceFile *source,
                                                                             given, diag);
 }
 
-/* Preparing */
-
-static void release(Placement *placement) {
-    for (int role = 0; role < 2; role++) aligned_free(&placement->aligned[role]);
-    warped_free(&placement->warped);
-    placement->is_prepared = false;
-}
-
-static bool prepare(Placement *placement, Diag *diag) {
-    const Locator *locator = &placement->locator;
-    release(placement);
-    if (!locator->is_aligned)
-        return warped_create(&placement->warped, locator, placement->between[0], placement->request,
-                             diag);
-    for (int role = 0; role < 2; role++)
-        if (!aligned_create(&placement->aligned[role], &locator->axes[role], role,
-                            placement->between[role], placement->request, diag))
-            return false;
-    return true;
-}
-
-bool placements_prepare(Placements *placements, Diag *diag) {
-    for (size_t i = 0; i < placements->count; i++) {
-        Placement *placement = placements->at[i];
-        if (!placement->is_prepared && !prepare(placement, diag)) return false;
-        placement->is_prepared = true;
-    }
-    return true;
-}
-
-void placements_release(Placements *placements) {
-    for (size_t i = 0; i < placements->count; i++) release(placements->at[i]);
-}
-
-void placements_free(Placements *placements) {
-    placements_release(placements);
-    for (size_t i = 0; i < placements->count; i++) {
-        locator_free(&placements->at[i]->locator);
-        free(placements->at[i]->key);
-        free(placements->at[i]);
-    }
-    free(placements->at);
-    *placements = (Placements){0};
-}
-
 /* Footprints */
 
 void placement_footprint(ColumnFootprint *out, const Placement *placement, int i, int j) {
@@ -148,7 +103,7 @@ static void include(IndexBox *box, int axis, const Taps *taps) {
     box->end[axis] = MAX_OF(box->end[axis], taps->first + taps->count);
 }
 
-IndexBox placement_box(const Placement *placement, ColumnBox columns) {
+static IndexBox bound_footprints(const Placement *placement, ColumnBox columns) {
     IndexBox box = {{PTRDIFF_MAX, PTRDIFF_MAX, 0}, {PTRDIFF_MIN, PTRDIFF_MIN, 1}};
     if (placement->locator.is_aligned) {
         for (int axis = 0; axis < 2; axis++)
@@ -165,4 +120,57 @@ IndexBox placement_box(const Placement *placement, ColumnBox columns) {
         }
     }
     return box;
+}
+
+IndexBox placement_box(const Placement *placement, ColumnBox columns) {
+    ColumnBox all = placement_all_columns(placement);
+    return memcmp(&columns, &all, sizeof all) == 0 ? placement->whole_box
+                                                   : bound_footprints(placement, columns);
+}
+
+/* Preparing */
+
+static void release(Placement *placement) {
+    for (int role = 0; role < 2; role++) aligned_free(&placement->aligned[role]);
+    warped_free(&placement->warped);
+    placement->is_prepared = false;
+}
+
+static bool prepare(Placement *placement, Diag *diag) {
+    const Locator *locator = &placement->locator;
+    release(placement);
+    if (!locator->is_aligned)
+        return warped_create(&placement->warped, locator, placement->between[0], placement->request,
+                             diag);
+    for (int role = 0; role < 2; role++)
+        if (!aligned_create(&placement->aligned[role], &locator->axes[role], role,
+                            placement->between[role], placement->request, diag))
+            return false;
+    return true;
+}
+
+bool placements_prepare(Placements *placements, Diag *diag) {
+    for (size_t i = 0; i < placements->count; i++) {
+        Placement *placement = placements->at[i];
+        if (placement->is_prepared) continue;
+        if (!prepare(placement, diag)) return false;
+        placement->whole_box = bound_footprints(placement, placement_all_columns(placement));
+        placement->is_prepared = true;
+    }
+    return true;
+}
+
+void placements_release(Placements *placements) {
+    for (size_t i = 0; i < placements->count; i++) release(placements->at[i]);
+}
+
+void placements_free(Placements *placements) {
+    placements_release(placements);
+    for (size_t i = 0; i < placements->count; i++) {
+        locator_free(&placements->at[i]->locator);
+        free(placements->at[i]->key);
+        free(placements->at[i]);
+    }
+    free(placements->at);
+    *placements = (Placements){0};
 }

@@ -19,7 +19,13 @@ typedef struct {
     bool is_prepared;
     AlignedTaps aligned[2];
     WarpedColumns warped;
+    IndexBox whole_box; /* of all local columns */
 } Placement;
+
+static inline ColumnBox placement_all_columns(const Placement *placement) {
+    const int *cells = placement->request->local_cells;
+    return (ColumnBox){{0, 0}, {cells[0], cells[1]}};
+}
 
 /* Starts zeroed. The arrays that lie on one grid share its Placement. */
 typedef LIST(Placement *) Placements;

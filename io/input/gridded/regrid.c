@@ -97,56 +97,75 @@ static bool fill(const Regridder *regridder, double *value, const CellEstimate *
            (outside < SLIVER || blend_fill(regridder, value, &request->outside, outside, cell));
 }
 
-static uint64_t key_of(const GriddedRequest *request, const int cell[3]) {
-    uint64_t key = 0;
-    for (int axis = 2; axis >= 0; axis--)
-        key = key * (uint64_t)request->cells[axis] +
-              (uint64_t)request_cell(request, axis, cell[axis]);
-    return key;
-}
+/* A local cell, with its column's index and its own. */
+typedef struct {
+    int at[3];
+    size_t column, index;
+    uint64_t hash;
+} Cell;
 
-static bool regrid_cell(Regridder *regridder, const int cell[3], size_t column, size_t index) {
-    const GriddedRequest *request = regridder->request;
+static bool estimate_cell(Regridder *regridder, Cell *cell) {
     int count = regridder->variables->count;
     CellEstimate estimates[MAX_COMPONENTS] = {0};
-    uint64_t hash = key_of(request, cell);
     bool is_gap = true;
     for (int c = 0; c < count; c++) {
-        estimates[c] = column_reader_cell(&regridder->readers[c], cell[2]);
-        if (!estimates[c].is_inside && !request->outside.at)
-            return refuse_outside(regridder, &regridder->readers[c], cell);
-        hash = hash_word(hash, estimates[c].hash);
+        if (!column_reader_estimate(&estimates[c], &regridder->readers[c], cell->at[2],
+                                    regridder->diag))
+            return false;
+        if (!estimates[c].is_inside && !regridder->request->outside.at)
+            return refuse_outside(regridder, &regridder->readers[c], cell->at);
+        cell->hash = hash_word(cell->hash, estimates[c].hash);
         is_gap &= !estimates[c].has_value && estimates[c].covered > 0;
     }
-    if (request_owns(request, cell)) regridder->out->hash += hash;
     /* In a channel one cell wide, nothing flows through the closed faces. */
     for (int c = 0; !is_gap && c < count; c++)
         if (count > 1 && !estimates[c].has_value && !regridder->counts_gaps) estimates[c].mean = 0;
-    if (count > 1)
-        rotation_apply(&regridder->variables->rotation, column, &estimates[0].mean,
-                       &estimates[1].mean);
+    rotation_apply(&regridder->variables->rotation, cell->column, &estimates[0].mean,
+                   &estimates[1].mean);
     for (int c = 0; c < count; c++)
-        if (!fill(regridder, &estimates[c].mean, &estimates[c], is_gap, cell) ||
-            !store(regridder, c, index, estimates[c].mean))
+        if (!fill(regridder, &estimates[c].mean, &estimates[c], is_gap, cell->at) ||
+            !store(regridder, c, cell->index, estimates[c].mean))
             return false;
-    return !is_gap || mark_gap(regridder, index);
+    return !is_gap || mark_gap(regridder, cell->index);
+}
+
+static bool regrid_cell(Regridder *regridder, Cell *cell) {
+    int count = regridder->variables->count;
+    double values[MAX_COMPONENTS] = {0};
+    for (int c = 0; c < count; c++)
+        if (isnan(values[c] =
+                      column_reader_interpolate(&regridder->readers[c], cell->at[2], &cell->hash)))
+            return estimate_cell(regridder, cell);
+    rotation_apply(&regridder->variables->rotation, cell->column, &values[0], &values[1]);
+    for (int c = 0; c < count; c++)
+        if (!store(regridder, c, cell->index, values[c])) return false;
+    return true;
 }
 
 /* The grid */
 
-static bool regrid_columns(Regridder *regridder, ColumnBox box) {
-    const int *cells = regridder->request->local_cells;
-    size_t layer = (size_t)cells[0] * (size_t)cells[1];
-    for (int j = box.begin[1]; j < box.end[1]; j++) {
-        for (int i = box.begin[0]; i < box.end[0]; i++) {
-            size_t column = (size_t)j * (size_t)cells[0] + (size_t)i;
-            for (int c = 0; c < regridder->variables->count; c++)
-                if (!column_reader_move(&regridder->readers[c], i, j, regridder->diag))
-                    return false;
-            for (int k = 0; k < cells[2]; k++)
-                if (!regrid_cell(regridder, (int[]){i, j, k}, column, column + (size_t)k * layer))
-                    return false;
-        }
+/* An owned cell's index in the whole grid. Only halos wrap. */
+static uint64_t global_index(const GriddedRequest *request, const int cell[3]) {
+    uint64_t index = 0;
+    for (int axis = 2; axis >= 0; axis--)
+        index =
+            index * (uint64_t)request->cells[axis] + (uint64_t)(request->first[axis] + cell[axis]);
+    return index;
+}
+
+static bool regrid_column(Regridder *regridder, int i, int j) {
+    const GriddedRequest *request = regridder->request;
+    const int *cells = request->local_cells;
+    size_t layer = (size_t)cells[0] * (size_t)cells[1],
+           column = (size_t)j * (size_t)cells[0] + (size_t)i;
+    for (int c = 0; c < regridder->variables->count; c++)
+        column_reader_move(&regridder->readers[c], i, j);
+    for (int k = 0; k < cells[2]; k++) {
+        Cell cell = {{i, j, k}, column, column + (size_t)k * layer, 0};
+        if (!regrid_cell(regridder, &cell)) return false;
+        if (request_owns(request, cell.at))
+            regridder->out->hash +=
+                hash_word(cell.hash, hash_word(0, global_index(request, cell.at)));
     }
     return true;
 }
@@ -172,11 +191,13 @@ static bool regrid_box(Regridder *regridder, ColumnBox box) {
         is_whole &= column_reader_is_whole(&regridder->readers[c]);
         regridder->out->bytes +=
             source_file_read_bytes(values->source, index_box_size(&values->wanted));
-        if (!values->placement->locator.is_aligned) regridder->out->bytes += 8 * count_columns(box);
     }
     if (is_whole) return true;
     regridder->out->bytes += 16 * count_columns(box) * regridder->request->local_cells[2];
-    return regrid_columns(regridder, box);
+    for (int j = box.begin[1]; j < box.end[1]; j++)
+        for (int i = box.begin[0]; i < box.end[0]; i++)
+            if (!regrid_column(regridder, i, j)) return false;
+    return true;
 }
 
 /* Where an emission map or a set of polygons has a gap there is nothing, so that a mean keeps the
@@ -207,8 +228,7 @@ bool regrid(Regridded *out, MapVariables *variables, size_t slice, bool only_fin
              column_reader_open(&regridder.readers[c], &variables->components[c], slice, diag);
     }
     regridder.counts_gaps = ok && counts_gaps(&variables->components[0]);
-    ok = ok && regrid_box(&regridder,
-                          (ColumnBox){{0, 0}, {request->local_cells[0], request->local_cells[1]}});
+    ok = ok && regrid_box(&regridder, placement_all_columns(variables->components[0].placement));
     for (int c = 0; c < count; c++) column_reader_close(&regridder.readers[c]);
     return ok;
 }

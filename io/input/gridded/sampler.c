@@ -1,7 +1,6 @@
 /* sampler.c: sums a footprint row by row, and leaves out the gaps. */
 #include "io/input/gridded/sampler.h"
 
-#include "io/util/hash.h"
 #include "io/util/minmax.h"
 
 #include <stdlib.h>
@@ -50,17 +49,17 @@ static void add_row(const Sampler *sampler, WeightedSum *sum, const double *valu
         bool is_gap = isnan(values[i]),
              is_nearest = is_near_row && is_near(sampler, 0, x->first + i);
         sum->total += weight;
-        sum->hash += hash_number((uint64_t)row << 32 | (uint64_t)i, values[i]);
+        sum->hash = hash_fold(sum->hash * 3, values[i]);
         sum->has_nearest |= is_nearest && !is_gap;
         sum->lacks_nearest |= is_nearest && is_gap && sampler->staggered_along == NOT_STAGGERED;
         if (!is_gap) weighted_sum_add(sum, values[i], weight);
     }
 }
 
-bool sampler_sum(Sampler *sampler, int i, int j, Diag *diag) {
-    ColumnFootprint *footprint = &sampler->footprint;
+bool sampler_sum(Sampler *sampler, Diag *diag) {
+    const ColumnFootprint *footprint = &sampler->footprint;
     const Taps *x = &footprint->taps[0], *y = &footprint->taps[1];
-    placement_footprint(footprint, sampler->placement, i, j);
+
     memset(sampler->levels, 0, (size_t)sampler->level_count * sizeof *sampler->levels);
     for (int n = 0; sampler->level_count && x->count && n < y->count; n++) {
         ptrdiff_t row = y->first + n;

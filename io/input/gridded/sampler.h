@@ -4,6 +4,7 @@
 #include "io/input/gridded/placement.h"
 
 #include <stdint.h>
+#include <string.h>
 
 /* A coarse grid may span a file that is far larger than the memory, so it is read in blocks. */
 enum { MAX_BLOCK_VALUES = 4 << 20 };
@@ -16,6 +17,13 @@ typedef struct {
     bool lacks_nearest;   /* one has none */
     uint64_t hash;        /* of the values */
 } WeightedSum;
+
+/* Cheaper than a full hash for each point. The caller mixes the result. */
+static inline uint64_t hash_fold(uint64_t hash, double value) {
+    uint64_t bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    return (hash << 23 | hash >> 41) + bits;
+}
 
 static inline void weighted_sum_add(WeightedSum *sum, double value, double weight) {
     if (sum->weight == 0) sum->first = value;
@@ -54,7 +62,8 @@ size_t sampler_select(Sampler *sampler, ColumnBox columns);
 /* Reads those values. If they are too many for one block, sampler_sum reads the rest. */
 bool sampler_load(Sampler *sampler, Diag *diag);
 
-/* Sets `footprint` and `levels`. The sums do not depend on how the file is cut into blocks. */
-bool sampler_sum(Sampler *sampler, int i, int j, Diag *diag);
+/* Sets `levels`, for the `footprint` that the caller has set. The sums do not depend on how the
+   file is cut into blocks. */
+bool sampler_sum(Sampler *sampler, Diag *diag);
 
 void sampler_free(Sampler *sampler);
