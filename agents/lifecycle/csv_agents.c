@@ -1,8 +1,12 @@
 /* csv_agents.c: validates the rows, and uploads the columns. */
 #include "agents/lifecycle/csv_agents.h"
 
+#include "io/csv/classes.h"
+#include "io/csv/gaps.h"
+#include "io/text/word.h"
 #include "io/util/hash.h"
 #include "solvers/compiler/graph/print.h"
+#include "solvers/forcing/file_units.h"
 #include "solvers/runtime/engine/engine.h"
 
 #include <math.h>
@@ -72,10 +76,26 @@ static bool to_positions(const CsvAgentLoader *loader, int axis, double *values,
     return true;
 }
 
+static bool copy_state(const Kind *kind, const AgentState *state, int column, double *values,
+                       Diag *diag) {
+    if (state->label_count)
+        return classes_copy_column(kind->csv, column, state->labels, state->label_count, values,
+                                   diag);
+    if (csv_copy_column(kind->csv, column, values, diag)) return true;
+    Span first = csv_cell(kind->csv, 0, column);
+    return word_is_letter(*first.begin) && !gaps_is_word(first) &&
+           diag_append(diag, "; if these are names, list them in `labels.%s`", state->name);
+}
+
 /* Also mixes the column into *hash. */
-static bool read_column(const Kind *kind, int variable, int column, double *values, uint64_t *hash,
-                        Diag *diag) {
-    if (!csv_copy_column(kind->csv, column, values, diag)) return false;
+static bool read_column(const CsvAgentLoader *loader, int variable, int column, double *values,
+                        uint64_t *hash, Diag *diag) {
+    const Kind *kind = loader->kind;
+    int axes = loader->builder->grid.axes;
+    if (!(variable < axes
+              ? file_units_copy_lengths(loader->builder, kind->csv, column, values, diag)
+              : copy_state(kind, &kind->states[variable - axes], column, values, diag)))
+        return false;
     *hash = hash_word(*hash, (uint64_t)variable);
     for (int64_t row = 0; row < kind->count; row++) *hash = hash_number(*hash, values[row]);
     return true;
@@ -95,7 +115,7 @@ static bool hash_columns(void *data, size_t part, InputPart *out, Diag *diag) {
          variable++) {
         int column = column_of(loader->builder, kind, variable);
         ok = column == CSV_NO_COLUMN ||
-             read_column(kind, variable, column, values, &out->hash, diag);
+             read_column(loader, variable, column, values, &out->hash, diag);
     }
     free(values);
     return ok;
@@ -117,7 +137,7 @@ static bool upload(void *data, Engine *engine, Diag *diag) {
         const Array *array = array_of(builder, kind, variable);
         if (column == CSV_NO_COLUMN) continue;
         bool single = array->item_bytes == sizeof(float);
-        ok = read_column(kind, variable, column, values, &hash, diag) &&
+        ok = read_column(loader, variable, column, values, &hash, diag) &&
              (variable >= builder->grid.axes || to_positions(loader, variable, values, diag)) &&
              (!single || to_singles(loader, variable, values, narrowed, diag)) &&
              engine_write_part(engine, array, 0, end - first,

@@ -25,6 +25,15 @@ Kind *kind_find(ModelBuilder *builder, const char *name, Place place) {
     return symbol ? symbol->data : NULL;
 }
 
+const char *kind_join_labels(Pool *pool, const AgentState *state) {
+    size_t size = 0;
+    for (int i = 0; i < state->label_count; i++) size += strlen(state->labels[i]) + 1;
+    char *text = size ? pool_allocate(pool, size, 1) : NULL, *end = text;
+    for (int i = 0; text && i < state->label_count; i++)
+        end = stpcpy(stpcpy(end, i ? " " : ""), state->labels[i]);
+    return text;
+}
+
 int kind_find_state(ModelBuilder *builder, const Kind *kind, const char *name, Place place) {
     Suggestion suggestion = {.wrong = name};
     for (int i = 0; i < kind->state_count; i++) {

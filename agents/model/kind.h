@@ -12,8 +12,10 @@ typedef struct {
     const char *name;
     Formula initial, next; /* `next` may be absent */
     Array *column;
-    Array *carry; /* what rounding has left out of it, if its next value is a sum; or NULL */
-    Node lost;    /* the amount that takers get from it in this step */
+    Array *carry;        /* what rounding has left out of it, if its next value is a sum; or NULL */
+    Node lost;           /* the amount that takers get from it in this step */
+    const char **labels; /* the names of its values from 0 */
+    int label_count;
 } AgentState;
 
 /* Selects the agents of one kind that takes and catches may target, by reach.KIND and only.KIND.
@@ -117,6 +119,9 @@ Kind *kind_find(ModelBuilder *builder, const char *name, Place place);
 
 /* Returns the state's index, or -1 with the Diag filled. */
 int kind_find_state(ModelBuilder *builder, const Kind *kind, const char *name, Place place);
+
+/* A state's labels with blanks between them, as in CF's flag_meanings; NULL if it has none. */
+const char *kind_join_labels(Pool *pool, const AgentState *state);
 
 /* Fills kind->columns. Call it once all expressions are lowered. */
 void kind_list_columns(ModelBuilder *builder, Kind *kind);

@@ -3,6 +3,7 @@
 
 #include "agents/motion/kernels/motion.h"
 #include "agents/section/agent_names.h"
+#include "agents/section/labels.h"
 #include "agents/section/relations.h"
 #include "solvers/grid/solid.h"
 
@@ -14,6 +15,7 @@ static const Key KEYS[] = {
     {"position.@", .help = "where they start; by default, anywhere in the open cells"},
     {"position.density", .help = "or at random, in proportion to this"},
     {"state.*", .help = "declares a state, with its first value"},
+    {"labels.*", .is_text = true, .help = "names for a state's values 0, 1, 2 ..."},
     {"let.*", .help = "a named value for this step"},
     {"next.*", .help = "a state's value, or the agent's x, y or z, after the step"},
     {"velocity.@", "0", .help = "its drift; it follows the wind only if this says so"},
@@ -195,6 +197,7 @@ static bool read_kind(ModelBuilder *builder, const Kinds *kinds, Kind *kind) {
 bool kind_section_read_all(ModelBuilder *builder, const Kinds *kinds) {
     bool ok = true;
     for (size_t i = 0; ok && i < kinds->count; i++) ok = read_kind(builder, kinds, kinds->at[i]);
+    ok = ok && labels_read_all(builder, kinds);
     for (size_t i = 0; ok && i < kinds->count; i++) ok = relations_read(builder, kinds->at[i]);
     return ok;
 }

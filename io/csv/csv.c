@@ -4,10 +4,12 @@
 #include "io/csv/layout.h"
 #include "io/csv/scan.h"
 #include "io/files/text.h"
-#include "io/text/date.h"
+
+#include "io/csv/heading.h"
 #include "io/text/numeral.h"
 #include "io/text/suggest.h"
 #include "io/text/word.h"
+#include "io/units/units.h"
 #include "io/util/list.h"
 
 #include <limits.h>
@@ -19,7 +21,8 @@ enum { MAX_LISTED = 24, MAX_CELL = 64 }; /* headings, and bytes of a cell, shown
 
 typedef struct {
     char *heading;
-    int marks; /* the decimal marks that the cells imply: 1,5 implies a comma, and 1,234 neither */
+    Span units; /* its cell in the row of units; may be empty */
+    int marks;  /* the decimal marks that the cells imply: 1,5 implies a comma, and 1,234 neither */
     CsvContent content;
 } CsvColumn;
 
@@ -65,17 +68,29 @@ static char *copy_heading(Span cell) {
 }
 
 static bool read_headings(Csv *csv, const char *row, Diag *diag) {
-    csv->heading_line = 1 + count_lines(csv->text, row);
     CsvScan scan = {.at = row, .separator = csv->separator};
     for (Span cell; csv_scan_cell(&scan, &cell);) {
         char *heading = copy_heading(cell);
-        if (heading && LIST_PUSH(csv->columns, (CsvColumn){.heading = heading})) continue;
+        if (heading && LIST_PUSH(csv->columns, (CsvColumn){heading, .units = span_of("")}))
+            continue;
         free(heading);
         return diag_no_memory(diag);
     }
     while (csv->columns.count > 0 && !*csv->columns.at[csv->columns.count - 1].heading)
         free(csv->columns.at[--csv->columns.count].heading);
     return true;
+}
+
+static void read_units(Csv *csv, const char *row) {
+    CsvScan scan = {.at = row, .separator = csv->separator};
+    size_t count = 0;
+    for (Span cell; count < csv->columns.count && csv_scan_cell(&scan, &cell); count++) {
+        bool has_brackets = span_starts_with(cell, "[") || span_starts_with(cell, "(");
+        csv->columns.at[count].units = has_brackets ? heading_units(cell) : cell;
+    }
+    /* With white space as the separator, the cells of a short row cannot be matched to columns. */
+    if (csv->separator == CSV_BLANKS && count < csv->columns.count)
+        while (count > 0) csv->columns.at[--count].units = span_of("");
 }
 
 /* Records the decimal marks that the row implies. Returns its width, less trailing empty cells. */
@@ -113,9 +128,10 @@ static bool is_comment(Csv *csv, const char *at, int line, bool among_numbers) {
     return among_numbers;
 }
 
-static bool index_rows(Csv *csv, const char *at, Diag *diag) {
-    bool among_numbers = strchr(at, '#') && csv_layout_starts_with_values(at, csv->separator);
-    for (int line = 1 + count_lines(csv->text, at); *at;) {
+static bool index_rows(Csv *csv, const char *at, const char *footer, Diag *diag) {
+    bool among_numbers =
+        strchr(at, '#') && csv_layout_starts_with_values(at, footer, csv->separator);
+    for (int line = 1 + count_lines(csv->text, at); at < footer;) {
         CsvScan scan = {.at = at, .separator = csv->separator};
         size_t width = 0;
         if (is_comment(csv, at, line, among_numbers)) scan.at = csv_scan_next_line(at);
@@ -164,8 +180,11 @@ static bool read_table(Csv *csv, CsvHeadings headings, Diag *diag) {
         return diag_refuse(diag, (Place){csv->path, 1 + count_lines(csv->text, layout.body)},
                            "the table starts with values; add a row of headings above them");
     csv->separator = layout.separator;
-    if (!read_headings(csv, layout.headings, diag) || !index_rows(csv, layout.body, diag))
+    csv->heading_line = 1 + count_lines(csv->text, layout.implied ? layout.body : layout.headings);
+    if (!read_headings(csv, layout.headings, diag) ||
+        !index_rows(csv, layout.body, layout.footer, diag))
         return false;
+    if (layout.units) read_units(csv, layout.units);
     combine_marks(csv);
     return true;
 }
@@ -221,20 +240,25 @@ Place csv_row_place(const Csv *csv, size_t row) {
     return (Place){csv->path, csv->rows.at[row].line};
 }
 
-typedef enum { MATCH_NONE, MATCH_WITHOUT_UNIT, MATCH_ANY_CASE, MATCH_EXACT } HeadingMatch;
+Span csv_units(const Csv *csv, int column) {
+    Span units = csv->columns.at[column].units;
+    if (span_is_empty(units) || *units.begin == '-')
+        units = heading_units(span_of(csv_heading(csv, column)));
+    return span_starts_with(units, "-") ? span_of("") : units;
+}
 
-static HeadingMatch compare_heading(const char *heading, Span name) {
-    Span whole = span_of(heading), stem = {heading, heading + strcspn(heading, "([")};
-    if (word_equals(whole, name))
-        return span_starts_with(name, heading) ? MATCH_EXACT : MATCH_ANY_CASE;
-    return word_equals(span_trim(stem), name) ? MATCH_WITHOUT_UNIT : MATCH_NONE;
+double csv_metres_per_unit(const Csv *csv, int column) {
+    char units[MAX_CELL];
+    Conversion conversion;
+    span_print(csv_units(csv, column), units, sizeof units);
+    return *units && units_convert(&conversion, units, "m", &(Diag){0}) ? conversion.scale : 1;
 }
 
 bool csv_match_column(const Csv *csv, const char *name, int *column, Diag *diag) {
     HeadingMatch best = MATCH_NONE;
     int tied = *column = CSV_NO_COLUMN;
     for (int i = 0; i < csv_column_count(csv); i++) {
-        HeadingMatch match = compare_heading(csv_heading(csv, i), span_trim(span_of(name)));
+        HeadingMatch match = heading_match(span_of(csv_heading(csv, i)), span_trim(span_of(name)));
         if (match == MATCH_NONE || match < best) continue;
         tied = match == best ? *column : CSV_NO_COLUMN;
         best = match;
@@ -278,12 +302,12 @@ static Span scan_to_cell(const Csv *csv, size_t row, int column, CsvScan *scan) 
     return cell;
 }
 
-static Span find_cell(const Csv *csv, size_t row, int column) {
+Span csv_cell(const Csv *csv, size_t row, int column) {
     return scan_to_cell(csv, row, column, &(CsvScan){0});
 }
 
-static bool refuse_cell(const Csv *csv, size_t row, int column, const char *problem, Diag *diag) {
-    Span cell = find_cell(csv, row, column);
+bool csv_refuse_cell(const Csv *csv, size_t row, int column, const char *problem, Diag *diag) {
+    Span cell = csv_cell(csv, row, column);
     Place place = csv_row_place(csv, row);
     const char *heading = csv_heading(csv, column);
     if (span_is_empty(cell))
@@ -320,21 +344,24 @@ static bool choose_mark(const Csv *csv, size_t row, int column, Span cell, int *
         *mark = NUMERAL_POINT;
     if (*mark == NUMERAL_EITHER)
         *mark = resolve_mark(cell, csv->columns.at[column].marks, find_table_marks(csv));
-    return *mark || refuse_cell(csv, row, column,
-                                "is ambiguous: its mark may be a decimal one or part the "
-                                "thousands; add a fourth decimal, or remove the mark",
-                                diag);
+    return *mark || csv_refuse_cell(csv, row, column,
+                                    "is ambiguous: its mark may be a decimal one or part the "
+                                    "thousands; add a fourth decimal, or remove the mark",
+                                    diag);
+}
+
+bool csv_parse_number(const Csv *csv, size_t row, int column, Span cell, double *out, Diag *diag) {
+    int mark = numeral_marks(cell);
+    if (!mark) return csv_refuse_cell(csv, row, column, "is not a number", diag);
+    return choose_mark(csv, row, column, cell, &mark, diag) &&
+           (numeral_parse(cell, mark, out) ||
+            csv_refuse_cell(csv, row, column, "is too large", diag));
 }
 
 bool csv_copy_column(const Csv *csv, int column, double *values, Diag *diag) {
-    for (size_t row = 0; row < csv->rows.count; row++) {
-        Span cell = find_cell(csv, row, column);
-        int mark = numeral_marks(cell);
-        if (!mark) return refuse_cell(csv, row, column, "is not a number", diag);
-        if (!choose_mark(csv, row, column, cell, &mark, diag)) return false;
-        if (!numeral_parse(cell, mark, &values[row]))
-            return refuse_cell(csv, row, column, "is too large", diag);
-    }
+    for (size_t row = 0; row < csv->rows.count; row++)
+        if (!csv_parse_number(csv, row, column, csv_cell(csv, row, column), &values[row], diag))
+            return false;
     return true;
 }
 
@@ -349,11 +376,11 @@ static void unescape_quotes(char *text) {
 bool csv_copy_text(const Csv *csv, size_t row, int column, char **out, Diag *diag) {
     CsvScan scan;
     Span cell = scan_to_cell(csv, row, column, &scan);
-    if (span_is_empty(cell)) return refuse_cell(csv, row, column, "is empty", diag);
+    if (span_is_empty(cell)) return csv_refuse_cell(csv, row, column, "is empty", diag);
     CsvContent content = csv->columns.at[column].content;
     if (content != CSV_TEXT && *cell.begin == '(' && cell.end[-1] == ')' &&
         numeral_marks((Span){cell.begin + 1, cell.end - 1}))
-        return refuse_cell(
+        return csv_refuse_cell(
             csv, row, column,
             "is ambiguous: its brackets may stand for a minus; write one, or remove them", diag);
     int mark =
@@ -362,63 +389,5 @@ bool csv_copy_text(const Csv *csv, size_t row, int column, char **out, Diag *dia
     if (!(*out = span_copy(cell))) return diag_no_memory(diag);
     if (mark) numeral_make_plain(*out, mark);
     else if (scan.was_quoted) unescape_quotes(*out);
-    return true;
-}
-
-/* Dates */
-
-bool csv_holds_dates(const Csv *csv, int column) {
-    if (csv->rows.count == 0) return false;
-    Span cell = find_cell(csv, 0, column);
-    double seconds = 0;
-    return !numeral_marks(cell) && (date_parse_cell(cell, DATE_DAY_FIRST, &seconds) ||
-                                    date_parse_cell(cell, DATE_MONTH_FIRST, &seconds));
-}
-
-/* Returns the number of rows before the first cell that is not a date. */
-static size_t copy_dates(const Csv *csv, int column, DateOrder order, double *times) {
-    size_t row = 0;
-    while (row < csv->rows.count &&
-           date_parse_cell(find_cell(csv, row, column), order, &times[row]))
-        row++;
-    return row;
-}
-
-/* A column has one date order throughout, so a single 13/03/2020 disambiguates every 01/03/2020. */
-static bool check_order_unambiguous(const Csv *csv, int column, const double *day_first,
-                                    Diag *diag) {
-    size_t differing = csv->rows.count;
-    for (size_t row = 0; row < csv->rows.count; row++) {
-        Span cell = find_cell(csv, row, column);
-        double month_first = 0;
-        if (!date_parse_cell(cell, DATE_MONTH_FIRST, &month_first)) return true;
-        if (month_first != day_first[row] && row < differing) differing = row;
-    }
-    return differing == csv->rows.count ||
-           refuse_cell(csv, differing, column,
-                       "is ambiguous: the day or the month may come first; write the year first, "
-                       "as 2020-03-01 12:30",
-                       diag);
-}
-
-static bool copy_dates_in_any_order(const Csv *csv, int column, double *times, Diag *diag) {
-    size_t day_first = copy_dates(csv, column, DATE_DAY_FIRST, times);
-    if (day_first == csv->rows.count) return check_order_unambiguous(csv, column, times, diag);
-    size_t month_first = copy_dates(csv, column, DATE_MONTH_FIRST, times);
-    return month_first == csv->rows.count ||
-           refuse_cell(csv, day_first > month_first ? day_first : month_first, column,
-                       "is not a time that waft reads: write numbers throughout, or dates that "
-                       "exist, with the year in full, as 2020-03-01 12:30",
-                       diag);
-}
-
-bool csv_copy_times(const Csv *csv, int column, const double *start, double *times, Diag *diag) {
-    if (csv->rows.count == 0 || numeral_marks(find_cell(csv, 0, column)))
-        return csv_copy_column(csv, column, times, diag);
-    if (!copy_dates_in_any_order(csv, column, times, diag)) return false;
-    if (!start)
-        return refuse_cell(csv, 0, column,
-                           "is a date; give `[run] start`, the date at which t is 0", diag);
-    for (size_t row = 0; row < csv->rows.count; row++) times[row] -= *start;
     return true;
 }

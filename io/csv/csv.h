@@ -32,6 +32,12 @@ int csv_column_count(const Csv *csv);
 const char *csv_heading(const Csv *csv, int column); /* may be empty */
 size_t csv_row_count(const Csv *csv);                /* without the headings; may be 0 */
 
+/* From the row of units, or else from the heading. May be empty. */
+Span csv_units(const Csv *csv, int column);
+
+/* The size of those units if they are a length, or else 1. */
+double csv_metres_per_unit(const Csv *csv, int column);
+
 /* The places that these return borrow the file name from the table. */
 Place csv_heading_place(const Csv *csv);
 Place csv_row_place(const Csv *csv, size_t row);
@@ -48,6 +54,15 @@ bool csv_find_column(const Csv *csv, const char *name, Place place, const char *
 /* Adds "'a', 'b'" to the message. Returns false. */
 bool csv_append_headings(const Csv *csv, Diag *diag);
 
+/* Without its quotes and outer spaces. A row that ends early has empty cells. */
+Span csv_cell(const Csv *csv, size_t row, int column);
+
+/* Says "'CELL' in column 'HEADING' PROBLEM", or that the cell is empty. Returns false. */
+bool csv_refuse_cell(const Csv *csv, size_t row, int column, const char *problem, Diag *diag);
+
+/* Gives a finite number. `cell` is csv_cell's for this row and column. */
+bool csv_parse_number(const Csv *csv, size_t row, int column, Span cell, double *out, Diag *diag);
+
 /* Fills `values`, which has an element for every row, with finite numbers. */
 bool csv_copy_column(const Csv *csv, int column, double *values, Diag *diag);
 
@@ -63,9 +78,3 @@ void csv_set_content(Csv *csv, int column, CsvContent content);
 /* Copies a cell in the scenario's syntax: a number gets a decimal point, and loses its thousands
    separators. Refuses an empty cell. The caller frees *out. */
 bool csv_copy_text(const Csv *csv, size_t row, int column, char **out, Diag *diag);
-
-/* Whether the column's first cell is a date. */
-bool csv_holds_dates(const Csv *csv, int column);
-
-/* Copies numbers unchanged, and dates as seconds since *start. Refuses dates if `start` is NULL. */
-bool csv_copy_times(const Csv *csv, int column, const double *start, double *times, Diag *diag);

@@ -1,12 +1,14 @@
 /* layout.c: parses the first rows with each separator, and keeps the layout that scores best.
 
    The data are the rows that have values in the commonest set of columns. The headings are the
-   nearest row of words above them. Anything above the headings is a title, and is skipped. */
+   nearest row of words above them. Anything above the headings is a title, and is skipped, as
+   is a footer. */
 #include "io/csv/layout.h"
 
+#include "io/csv/gaps.h"
+#include "io/csv/heading.h"
+#include "io/csv/row_form.h"
 #include "io/csv/scan.h"
-#include "io/text/date.h"
-#include "io/text/numeral.h"
 #include "io/text/word.h"
 
 #include <stdint.h>
@@ -15,51 +17,11 @@
 enum { SAMPLE_ROWS = 256 };
 
 typedef struct {
-    const char *begin, *end;
-    const char *comment; /* the last comment between the previous row and this row, or NULL */
-    int cells;           /* including empty cells */
-    int width;           /* up to the last cell that is not empty */
-    uint64_t values;     /* a bit for each of the first columns that holds a value */
-    bool has_only_units;
-} SampleRow;
-
-typedef struct {
-    SampleRow rows[SAMPLE_ROWS];
+    RowForm rows[SAMPLE_ROWS];
+    const char *text; /* comments and empty rows lie between the rows */
+    char separator;
     int count;
 } CsvSample;
-
-/* Anything that resembles a date counts, so that a malformed date is later refused as a date. */
-static bool is_value(Span cell) {
-    if (numeral_marks(cell) || date_parse_cell(cell, DATE_DAY_FIRST, &(double){0})) return true;
-    int digits = 0, marks = 0;
-    for (const char *at = cell.begin; at < cell.end; at++) {
-        if (word_is_digit(*at)) digits++;
-        else if (strchr("-/:.", *at)) marks++;
-        else if (!digits || !strchr(" +TZUCGMAP", *at)) return false;
-    }
-    return digits >= 3 && marks > 0;
-}
-
-static bool is_unit(Span cell) {
-    if (span_is_empty(cell) || *cell.begin == '(' || *cell.begin == '[') return true;
-    if (span_starts_with(cell, "\u00b0") || memchr(cell.begin, '/', span_length(cell))) return true;
-    return word_is_among(cell, "- % s sec min h hr d m km cm mm g kg mg l k pa hpa deg degc ppm "
-                               "ppb utc seconds minutes hours days degrees");
-}
-
-static SampleRow read_row(const char *at, char separator) {
-    SampleRow row = {.begin = at, .has_only_units = true};
-    CsvScan scan = {.at = at, .separator = separator};
-    Span cell;
-    for (int column = 0; csv_scan_cell(&scan, &cell); column++) {
-        row.cells++;
-        if (!span_is_empty(cell)) row.width = column + 1;
-        if (column < 64 && is_value(cell)) row.values |= (uint64_t)1 << column;
-        row.has_only_units = row.has_only_units && is_unit(cell);
-    }
-    row.end = scan.at;
-    return row;
-}
 
 static bool has_attached_hash(const char *line) {
     line += strspn(line, " \t");
@@ -68,7 +30,7 @@ static bool has_attached_hash(const char *line) {
 
 bool csv_layout_may_be_row(const char *line, char separator, int columns) {
     if (!has_attached_hash(line)) return false;
-    SampleRow row = read_row(line, separator);
+    RowForm row = row_form_read(line, separator);
     if (row.values && row.width == columns) return true;
     Span name;
     csv_scan_cell(&(CsvScan){.at = line, .separator = separator}, &name);
@@ -76,9 +38,9 @@ bool csv_layout_may_be_row(const char *line, char separator, int columns) {
            (row.width > 1 || columns == 1 || word_is_digit(name.begin[1]));
 }
 
-bool csv_layout_starts_with_values(const char *body, char separator) {
+bool csv_layout_starts_with_values(const char *body, const char *footer, char separator) {
     bool has_value = false;
-    for (const char *at = body; *at;) {
+    for (const char *at = body; at < footer;) {
         if (csv_scan_is_comment(at)) {
             at = csv_scan_next_line(at);
             continue;
@@ -86,7 +48,7 @@ bool csv_layout_starts_with_values(const char *body, char separator) {
         CsvScan scan = {.at = at, .separator = separator};
         Span cell;
         csv_scan_cell(&scan, &cell);
-        if (!span_is_empty(cell) && !(has_value = is_value(cell))) return false;
+        if (!span_is_empty(cell) && !(has_value = row_form_is_value(cell))) return false;
         while (csv_scan_cell(&scan, &cell)) continue;
         at = scan.at;
     }
@@ -97,24 +59,21 @@ bool csv_layout_starts_with_values(const char *body, char separator) {
    value. */
 static bool continues_sample(const CsvSample *sample, const char *line, char separator) {
     if (!sample->count || !has_attached_hash(line)) return false;
-    SampleRow row = read_row(line, separator), above = sample->rows[sample->count - 1];
+    RowForm row = row_form_read(line, separator), above = sample->rows[sample->count - 1];
     return row.values && !(above.values & 1) && row.width == above.width;
 }
 
 static void read_sample(CsvSample *sample, const char *at, char separator) {
-    const char *comment = NULL;
+    sample->text = at;
+    sample->separator = separator;
     for (sample->count = 0; *at && sample->count < SAMPLE_ROWS;) {
         if (csv_scan_is_comment(at) && !continues_sample(sample, at, separator)) {
-            comment = at + strspn(at, " \t#/");
             at = csv_scan_next_line(at);
             continue;
         }
-        SampleRow row = read_row(at, separator);
+        RowForm row = row_form_read(at, separator);
         at = row.end;
-        if (row.width == 0) continue;
-        row.comment = comment;
-        comment = NULL;
-        sample->rows[sample->count++] = row;
+        if (row.width > 0) sample->rows[sample->count++] = row;
     }
 }
 
@@ -134,37 +93,119 @@ static uint64_t find_value_columns(const CsvSample *sample) {
     return best;
 }
 
-static bool can_be_headings(SampleRow row, int width) {
+static bool can_be_headings(RowForm row, int width) {
     return row.values == 0 && row.width >= width;
 }
 
-static bool is_units_row(const CsvSample *sample, int i, int width) {
-    const SampleRow *row = &sample->rows[i];
-    return i > 0 && row->has_only_units && can_be_headings(row[-1], width) &&
-           !row[-1].has_only_units && row->values == 0 && row->width <= row[-1].width;
+static bool are_headings_and_units(RowForm above, RowForm row, int width) {
+    if (!can_be_headings(above, width) || above.has_only_units || row.values || row.width == 0)
+        return false;
+    return row.has_only_units
+               ? row.width <= above.width
+               : row.has_mostly_units && !above.has_mostly_units && row.cells == above.cells;
 }
 
-/* `first` is the first row that is certainly data. `width` is the number of headings needed. */
-static CsvLayout find_headings(const CsvSample *sample, int first, int width, char separator) {
-    const SampleRow *rows = sample->rows;
+/* Among the rows above `first`, which is the first row that is certainly data. `width` is the
+   number of headings needed. */
+static CsvLayout find_plain_headings(const CsvSample *sample, int first, int width) {
+    const RowForm *rows = sample->rows;
     for (int i = first - 1; i >= 0; i--) {
-        if (is_units_row(sample, i, width))
-            return (CsvLayout){separator, rows[i - 1].begin, rows[i].end};
+        /* Under its units, a logger says how each column but the time was sampled. */
+        int units = i - (!rows[i].values && span_is_empty(rows[i].first) && i > 1 &&
+                         rows[i - 1].has_mostly_units);
+        if (units > 0 && are_headings_and_units(rows[units - 1], rows[units], width))
+            return (CsvLayout){sample->separator, rows[units - 1].begin, rows[i].end,
+                               .units = rows[units].begin};
         if (can_be_headings(rows[i], width))
-            return (CsvLayout){separator, rows[i].begin, rows[i].end};
+            return (CsvLayout){sample->separator, rows[i].begin, .body = rows[i].end};
     }
-    /* NumPy writes the headings as a comment. */
-    for (int i = 0; i <= first; i++)
-        if (rows[i].comment && can_be_headings(read_row(rows[i].comment, separator), width))
-            return (CsvLayout){separator, rows[i].comment, rows[i].begin};
+    return (CsvLayout){.separator = sample->separator};
+}
+
+/* A # is itself a heading if the row has `cells` cells with it. */
+static RowForm read_comment(const char *line, char separator, int cells) {
+    RowForm whole = row_form_read(line, separator);
+    if (whole.cells == cells && span_equals(whole.first, span_of("#"))) return whole;
+    return row_form_read(line + strspn(line, " \t#/"), separator);
+}
+
+/* NumPy and many stations write the headings as a comment. This takes the last that has as many
+   cells as the data, or else the last that has enough. */
+static CsvLayout find_commented_headings(const CsvSample *sample, const char *at, RowForm data,
+                                         int width) {
+    CsvLayout layout = {.separator = sample->separator};
+    RowForm above = {0};
+    for (bool is_exact = false; at < data.begin; at = csv_scan_next_line(at)) {
+        if (!csv_scan_is_comment(at)) continue;
+        RowForm row = read_comment(at, sample->separator, data.cells);
+        if (above.begin == layout.headings && are_headings_and_units(above, row, width)) {
+            layout.units = row.begin;
+            layout.body = csv_scan_next_line(at);
+        } else if (can_be_headings(row, width) && (row.cells == data.cells || !is_exact)) {
+            layout = (CsvLayout){sample->separator, row.begin, .body = csv_scan_next_line(at)};
+            is_exact = row.cells == data.cells;
+        }
+        above = row;
+    }
+    return layout;
+}
+
+static int count_cells(CsvLayout layout) {
+    return layout.headings ? row_form_read(layout.headings, layout.separator).cells : 0;
+}
+
+/* Whether a row of words gives way to a comment below it: it fits the data worse, or heads a list
+   such as "Height, 10". */
+static bool is_title(CsvLayout plain, CsvLayout commented, int cells) {
+    if (count_cells(commented) != cells) return false;
+    if (count_cells(plain) > cells || (count_cells(plain) < cells && plain.separator != CSV_BLANKS))
+        return true;
+    RowForm next = row_form_read(plain.body, plain.separator);
+    return next.width > 0 && !(next.values & 1) && !csv_scan_is_comment(next.begin);
+}
+
+static CsvLayout find_headings(const CsvSample *sample, int first, int width) {
+    const RowForm *rows = sample->rows;
+    CsvLayout plain = find_plain_headings(sample, first, width);
+    CsvLayout commented = find_commented_headings(
+        sample, plain.headings ? plain.body : sample->text, rows[first], width);
+    if (plain.headings && !is_title(plain, commented, rows[first].cells)) return plain;
+    if (commented.headings) return commented;
     /* Accept headings that include numbers, as in "time, 10, 50", or that are too few. */
     for (int i = first - 1; i >= 0; i--)
-        if (!(rows[i].values & 1)) return (CsvLayout){separator, rows[i].begin, rows[i].end};
-    return (CsvLayout){separator, NULL, rows[0].begin};
+        if (!(rows[i].values & 1))
+            return (CsvLayout){sample->separator, rows[i].begin, .body = rows[i].end};
+    return (CsvLayout){sample->separator, .body = rows[0].begin};
+}
+
+/* A bad row must not pass for a footer. So a footer follows an empty row, or is a row of totals,
+   or is a remark without values. `last` is the end of a row of data. */
+static const char *find_footer(const char *last, CsvLayout layout, bool starts_with_value) {
+    const char *footer = strchr(last, '\0');
+    int cells = count_cells(layout);
+    for (const char *end = footer, *line; end > last; end = line) {
+        for (line = end - 1; line > last && line[-1] != '\n';) line--;
+        RowForm row = row_form_read(line, layout.separator);
+        bool is_remark = !row.values && row.width != cells;
+        if (row.width == 0) footer = line;
+        else if (csv_scan_is_comment(line) && !has_attached_hash(line))
+            footer = footer == end ? line : footer;
+        else if (starts_with_value ? !word_is_letter(*row.first.begin) || row.values & 1 ||
+                                         gaps_is_word(row.first)
+                                   : !is_remark)
+            break;
+        else if (starts_with_value && footer == end &&
+                 (is_remark ||
+                  word_is_among(
+                      heading_name(row.first),
+                      "total totals sum mean average avg median min minimum max maximum sd")))
+            footer = line;
+    }
+    return footer;
 }
 
 static bool headings_fit(CsvLayout layout, int width) {
-    SampleRow row = read_row(layout.headings, layout.separator);
+    RowForm row = row_form_read(layout.headings, layout.separator);
     /* Under "t,flow", 0,5 is two cells and not one half. */
     bool is_unsplit = row.width == 1 && row.begin[strcspn(row.begin, ",\n")] == ',';
     return row.width >= width && !is_unsplit;
@@ -182,15 +223,20 @@ static LayoutCandidate try_separator(const char *text, char separator) {
     if (sample.count == 0) return (LayoutCandidate){.layout.separator = separator};
     uint64_t columns = find_value_columns(&sample);
     if (!columns)
-        return (LayoutCandidate){{separator, sample.rows[0].begin, sample.rows[0].end},
-                                 .score = sample.rows[0].width > 1};
+        return (LayoutCandidate){
+            {separator, sample.rows[0].begin, sample.rows[0].end, .footer = strchr(text, 0)},
+            .score = sample.rows[0].width > 1};
     int first = 0, width = 64 - __builtin_clzll(columns);
     while (first + 1 < sample.count && (sample.rows[first].values & columns) != columns) first++;
-    LayoutCandidate candidate = {.layout = find_headings(&sample, first, width, separator)};
-    bool fits = candidate.layout.headings && headings_fit(candidate.layout, width);
-    int cells = fits ? read_row(candidate.layout.headings, separator).cells : 0;
+    LayoutCandidate candidate = {.layout = find_headings(&sample, first, width)};
+    candidate.layout.footer = find_footer(sample.rows[first].end, candidate.layout, columns & 1);
+    /* A row of words under the headings suggests that they are a title. */
+    bool has_words = first > 0 && !sample.rows[first - 1].values &&
+                     sample.rows[first - 1].begin >= candidate.layout.body;
+    bool fits = candidate.layout.headings && !has_words && headings_fit(candidate.layout, width);
+    int cells = fits ? count_cells(candidate.layout) : 0;
     candidate.is_rectangular = cells > 1;
-    for (int i = first; i < sample.count; i++) {
+    for (int i = first; i < sample.count && sample.rows[i].begin < candidate.layout.footer; i++) {
         candidate.score += (fits ? 8 : 2) * __builtin_popcountll(sample.rows[i].values);
         candidate.is_rectangular &= sample.rows[i].cells == cells;
     }
@@ -205,7 +251,30 @@ static char find_declared_separator(const char *text) {
     return text[4];
 }
 
+/* EnergyPlus's weather files have no headings. The minute is left unnamed: hourly files give it as
+   either 0 or 60, for the end of the hour. */
+static CsvLayout find_epw_layout(const char *text) {
+    static const char HEADINGS[] =
+        "year,month,day,hour,,flags,temperature (degC),dew point (degC),relative humidity (%),"
+        "pressure (Pa),extraterrestrial horizontal (W h m-2),extraterrestrial normal (W h m-2),"
+        "infrared (W h m-2),global horizontal (W h m-2),direct normal (W h m-2),diffuse horizontal "
+        "(W h m-2),"
+        "global illuminance (lux),direct illuminance (lux),diffuse illuminance (lux),zenith "
+        "luminance (cd m-2),"
+        "wind direction (degree),wind speed (m s-1),sky cover,opaque sky cover,visibility "
+        "(km),ceiling (m),"
+        "weather observed,weather codes,precipitable water (mm),aerosol optical depth,snow depth "
+        "(cm),"
+        "days since snow,albedo,rain (mm),rain duration (h)";
+    const char *last = strncmp(text, "LOCATION,", 9) == 0 ? strstr(text, "\nDATA PERIODS,") : NULL;
+    if (!last) return (CsvLayout){0};
+    return (CsvLayout){',', HEADINGS, csv_scan_next_line(last + 1), .footer = strchr(last, 0),
+                       .implied = true};
+}
+
 CsvLayout csv_layout_find(const char *text) {
+    CsvLayout epw = find_epw_layout(text);
+    if (epw.body) return epw;
     char declared = find_declared_separator(text);
     if (declared) return try_separator(csv_scan_next_line(text), declared).layout;
     LayoutCandidate best = {.score = -1};
@@ -251,7 +320,9 @@ CsvLayout csv_layout_find_by_heading(const char *text, CsvHeadingTest *is_headin
         if (csv_scan_is_comment(row)) continue;
         char separator = find_separator(row, is_heading);
         if (separator)
-            return (CsvLayout){separator, row, skip_units(read_row(row, separator).end, separator)};
+            return (CsvLayout){separator, row,
+                               skip_units(row_form_read(row, separator).end, separator),
+                               .footer = strchr(row, 0)};
     }
     return (CsvLayout){0};
 }

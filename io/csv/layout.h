@@ -7,8 +7,12 @@ typedef bool CsvHeadingTest(Span cell);
 
 typedef struct {
     char separator;
-    const char *headings; /* points into the text; NULL if there are no headings */
-    const char *body;     /* points into the text; NULL if there are no rows */
+    /* These point into the text. */
+    const char *headings; /* NULL if there are none */
+    const char *body;     /* NULL if there are no rows */
+    const char *units;    /* NULL without a row of units */
+    const char *footer;   /* what follows the rows: notes, totals, or the end of the text */
+    bool implied;         /* the format has no headings, and `headings` is a constant text */
 } CsvLayout;
 
 /* Detects the layout from where the numbers are. */
@@ -19,7 +23,7 @@ CsvLayout csv_layout_find(const char *text);
 bool csv_layout_may_be_row(const char *line, char separator, int columns);
 
 /* Whether the first column holds numbers or dates, ignoring comment lines. */
-bool csv_layout_starts_with_values(const char *body, char separator);
+bool csv_layout_starts_with_values(const char *body, const char *footer, char separator);
 
 /* Takes the first row with a cell that passes is_heading as the headings. If there is none, `body`
    is NULL. */

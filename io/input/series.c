@@ -1,110 +1,8 @@
-/* series.c: picks a series out of a table, checks it against the run, and interpolates it. */
+/* series.c: looks a series up, and bounds it over a span of time. */
 #include "io/input/series.h"
 
-#include "io/csv/csv.h"
-#include "io/text/date.h"
-
+#include <math.h>
 #include <stdlib.h>
-
-static bool choose_time(const Csv *csv, const SeriesRequest *request, int *time, Diag *diag) {
-    if (request->time)
-        return csv_find_column(csv, request->time, request->time_place, "time", time, diag);
-    *time = 0;
-    /* pandas and R put the rows' numbers first, under no heading. */
-    if (*csv_heading(csv, 0) || csv_column_count(csv) < 3 || csv_holds_dates(csv, 0)) return true;
-    diag_refuse(diag, request->file_place,
-                "the first column of %s has no heading, and may only number the rows; give "
-                "`time`, one of ",
-                request->path);
-    return csv_append_headings(csv, diag);
-}
-
-static bool choose_column(const Csv *csv, const SeriesRequest *request, int time, int *column,
-                          Diag *diag) {
-    if (request->column) {
-        if (!csv_find_column(csv, request->column, request->column_place, "column", column, diag))
-            return false;
-        if (*column != time || request->time) return true;
-        diag_refuse(diag, request->column_place,
-                    "'%s' is the first column of %s, which is taken for the times; give `time`, "
-                    "one of ",
-                    request->column, request->path);
-        return csv_append_headings(csv, diag);
-    }
-    int others = 0;
-    for (int i = 0; i < csv_column_count(csv); i++) {
-        if (i == time || !*csv_heading(csv, i)) continue;
-        *column = i;
-        others++;
-    }
-    if (others == 1) return true;
-    diag_refuse(diag, request->file_place, "%s %s ", request->path,
-                others ? "has several columns of values; give `column`, one of"
-                       : "needs a column of times and one of values, but has only");
-    return csv_append_headings(csv, diag);
-}
-
-static bool check_order(const Series *series, const Csv *csv, int time, Diag *diag) {
-    /* Equal times are refused too: interpolation divides by their gap. */
-    for (size_t i = 1; i < series->count; i++)
-        if (series->time[i] <= series->time[i - 1])
-            return diag_refuse(diag, csv_row_place(csv, i),
-                               "the times in column '%s' must rise, but %.12g follows %.12g on "
-                               "line %d; sort the rows, or name the right column with `time`",
-                               csv_heading(csv, time), series->time[i], series->time[i - 1],
-                               csv_row_place(csv, i - 1).line);
-    return true;
-}
-
-static bool check_coverage(const Series *series, const SeriesRequest *request, bool has_dates,
-                           Diag *diag) {
-    double first = series->time[0], last = series->time[series->count - 1];
-    double tolerance = 1e-9 * request->end; /* the end is steps times dt, which rounds */
-    if (first <= tolerance && last >= request->end - tolerance) return true;
-    diag_refuse(diag, request->file_place, "%s covers t = %.12g to %.12g", request->path, first,
-                last);
-    if (has_dates) {
-        char from[32], to[32];
-        date_format(request->start + first, from);
-        date_format(request->start + last, to);
-        diag_append(diag, " (%s to %s)", from, to);
-    }
-    diag_append(diag, ", but the run needs 0 to %.12g; add rows, or ", request->end);
-    if (first <= tolerance) return diag_append(diag, "shorten `[run] duration`");
-    return diag_append(
-        diag, has_dates ? "change `[run] start`"
-                        : "count its times from the run's start, or write them as ISO dates");
-}
-
-static bool copy_series(Series *series, const Csv *csv, const SeriesRequest *request, Diag *diag) {
-    int time = 0, column = 0;
-    if (!choose_time(csv, request, &time, diag) ||
-        !choose_column(csv, request, time, &column, diag) ||
-        (time && column && !csv_ignore_first_column(csv, diag)))
-        return false;
-    series->count = csv_row_count(csv);
-    if (series->count == 0)
-        return diag_refuse(diag, csv_heading_place(csv), "there are no rows under the headings");
-    series->time = calloc(series->count, sizeof *series->time);
-    series->value = calloc(series->count, sizeof *series->value);
-    if (!series->time || !series->value) return diag_no_memory(diag);
-    const double *start = request->has_start ? &request->start : NULL;
-    return csv_copy_times(csv, time, start, series->time, diag) &&
-           csv_copy_column(csv, column, series->value, diag) &&
-           check_order(series, csv, time, diag) &&
-           check_coverage(series, request, csv_holds_dates(csv, time), diag);
-}
-
-bool series_load(Series *out, const SeriesRequest *request, Diag *diag) {
-    Csv *csv = NULL;
-    Series series = {0};
-    bool ok = csv_read(&csv, request->path, request->file_place, diag) &&
-              copy_series(&series, csv, request, diag);
-    csv_free(csv);
-    if (ok) *out = series;
-    else series_free(&series);
-    return ok;
-}
 
 void series_free(Series *series) {
     free(series->time);
@@ -112,19 +10,81 @@ void series_free(Series *series) {
     *series = (Series){0};
 }
 
-size_t series_lower_bound(const Series *series, double t) {
-    size_t low = 0, high = series->count - 1;
+size_t series_row_index(const Series *series, int64_t row) {
+    int64_t count = (int64_t)series->count;
+    return (size_t)((row % count + count) % count);
+}
+
+double series_row_time(const Series *series, int64_t row) {
+    size_t index = series_row_index(series, row);
+    int64_t periods = (row - (int64_t)index) / (int64_t)series->count;
+    return series->time[index] + (double)periods * series->period;
+}
+
+int64_t series_find_row(const Series *series, double t) {
+    /* Where the value jumps, 3 * 0.7 must not fall short of a row at 2.1. */
+    if (series->between == SERIES_HOLD || series->period) t += 0x1p-51 * fabs(t);
+    int64_t count = (int64_t)series->count, low = 0, high = count - 1;
+    if (series->period) {
+        double most = 0x1p62 / (double)count;
+        double periods = fmin(fmax(floor((t - series->time[0]) / series->period), -most), most);
+        /* The quotient rounds, so the periods on both sides are searched too. */
+        low = ((int64_t)periods - 1) * count;
+        high = low + 3 * count;
+    }
     while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (series->time[middle] < t) low = middle + 1;
-        else high = middle;
+        int64_t middle = high - (high - low) / 2;
+        if (series_row_time(series, middle) <= t) low = middle;
+        else high = middle - 1;
     }
     return low;
 }
 
+static double row_value(const Series *series, int64_t row) {
+    return series->value[series_row_index(series, row)];
+}
+
+static bool crosses_north(const Series *series, double from, double to) {
+    return series->between == SERIES_ANGLE && fabs(to - from) > series->turn / 2;
+}
+
+/* The value at t, between a row and the next. */
+static double interpolate(const Series *series, int64_t row, double t) {
+    double from = row_value(series, row), begin = series_row_time(series, row);
+    bool is_last = !series->period && row + 1 == (int64_t)series->count;
+    if (series->between == SERIES_HOLD || is_last || t <= begin) return from;
+    double to = row_value(series, row + 1);
+    double weight = fmin((t - begin) / (series_row_time(series, row + 1) - begin), 1);
+    if (!crosses_north(series, from, to)) return from + (to - from) * weight;
+    /* The result is from 0 to 360, or from -180 to 180, as the rows are. */
+    double turn = series->turn, lowest = from < 0 || to < 0 ? -turn / 2 : 0;
+    double angle = from + remainder(to - from, turn) * weight;
+    return angle - turn * floor((angle - lowest) / turn);
+}
+
 double series_at(const Series *series, double t) {
-    const double *time = series->time, *value = series->value;
-    size_t high = series_lower_bound(series, t), low = high - 1;
-    if (high == 0 || t >= time[high]) return value[high];
-    return value[low] + (value[high] - value[low]) * ((t - time[low]) / (time[high] - time[low]));
+    return interpolate(series, series_find_row(series, t), t);
+}
+
+static void extend(SeriesRange *range, const Series *series, double from, double to) {
+    bool wraps = crosses_north(series, from, to);
+    range->low = fmin(range->low, fmin(to, wraps ? -series->turn / 2 : to));
+    range->high = fmax(range->high, fmax(to, wraps ? series->turn : to));
+    range->is_smooth &= !wraps;
+}
+
+SeriesRange series_range(const Series *series, double begin, double end) {
+    int64_t first = series_find_row(series, begin), last = series_find_row(series, end);
+    double value = interpolate(series, first, begin);
+    double earliest = series_row_time(series, first);
+    SeriesRange range = {value, value, earliest <= begin || earliest >= end};
+    for (int64_t row = first + 1; row <= last && row <= first + 1 + (int64_t)series->count; row++) {
+        double next = row_value(series, row), time = series_row_time(series, row);
+        bool jumps = series->between == SERIES_HOLD || time <= series_row_time(series, row - 1);
+        range.is_smooth &= time >= end && !jumps;
+        extend(&range, series, value, next);
+        value = next;
+    }
+    extend(&range, series, value, interpolate(series, last, end));
+    return range;
 }

@@ -188,6 +188,12 @@ void dataset_set_integer(Dataset *dataset, int variable, const char *name, int64
     set_attribute(dataset, variable, name, (AttributeValue){ATTRIBUTE_INTEGER, .integer = integer});
 }
 
+void dataset_set_indices(Dataset *dataset, int variable, const char *name, DatasetType type,
+                         int count) {
+    set_attribute(dataset, variable, name,
+                  (AttributeValue){ATTRIBUTE_INDICES, .integer = count, .type = type});
+}
+
 void dataset_unset(Dataset *dataset, int variable, const char *name) {
     set_attribute(dataset, variable, name, (AttributeValue){0});
 }

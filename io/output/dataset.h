@@ -37,6 +37,9 @@ int dataset_add_variable(Dataset *dataset, const char *name, DatasetType type, i
 void dataset_set_text(Dataset *dataset, int variable, const char *name, const char *text);
 void dataset_set_number(Dataset *dataset, int variable, const char *name, double number);
 void dataset_set_integer(Dataset *dataset, int variable, const char *name, int64_t integer);
+/* The list 0, 1 ... count - 1, of this type. */
+void dataset_set_indices(Dataset *dataset, int variable, const char *name, DatasetType type,
+                         int count);
 void dataset_unset(Dataset *dataset, int variable, const char *name); /* even if it is not set */
 
 /* Writes `count` whole slices along the variable's first dimension, from slice `first` on. Along an

@@ -67,9 +67,10 @@ static double take_fraction(const char **at) {
 
 static bool take_clock(const char **at, double *seconds) {
     int digits = count_digits(*at), parts[3] = {0}, count = 0;
-    bool is_compact = digits == 4 || digits == 6;
+    bool is_compact = digits == 3 || digits == 4 || digits == 6;
     do {
-        if (!take_number(at, 1, 2, &parts[count++])) return false;
+        if (!take_number(at, 1, digits == 3 && !count ? 1 : 2, &parts[count])) return false;
+        count++;
     } while (count < 3 && (is_compact ? word_is_digit(**at) : take(at, ":")));
     double fraction = count == 3 ? take_fraction(at) : 0;
     bool is_pm = take_word(at, "pm");
@@ -81,45 +82,44 @@ static bool take_clock(const char **at, double *seconds) {
     return parts[1] < 60 && parts[2] <= 60 && *seconds <= DAY;
 }
 
-static bool take_zone(const char **at, int *offset) {
-    take_word(at, "z utc gmt ut");
+static bool take_zone(const char **at, WrittenDate *out) {
+    out->has_zone = take_word(at, "z utc gmt ut");
     take_spaces(at);
     int sign = **at == '-' ? -1 : 1, hours = 0, minutes = 0;
     /* Some models write their zone as a bare 0:00. */
     if (!take(at, "+-") && **at != '0') return true;
     if (!take_number(at, 1, count_digits(*at) == 3 ? 1 : 2, &hours)) return false;
     if ((take(at, ":") || word_is_digit(**at)) && !take_number(at, 2, 2, &minutes)) return false;
-    *offset = sign * (hours * HOUR + minutes * MINUTE);
+    out->has_zone = true;
+    out->zone = sign * (hours * HOUR + minutes * MINUTE);
     return hours <= 14 && minutes < 60;
 }
 
 /* Parses the optional time and zone at `at`, which follows the date. */
-static bool parse_time_of_day(const char *at, DateTime *date) {
-    int offset = 0;
+static bool parse_time_of_day(const char *at, WrittenDate *out) {
     double clock = 0;
     bool has_clock = take(&at, "Tt_");
     take_spaces(&at);
     if ((has_clock || word_is_digit(*at)) && !take_clock(&at, &clock)) return false;
-    if (!take_zone(&at, &offset) || !span_is_empty(span_trim(span_of(at)))) return false;
-    date->seconds = clock - offset;
+    if (!take_zone(&at, out) || !span_is_empty(span_trim(span_of(at)))) return false;
+    out->date.seconds = clock - out->zone;
     return true;
 }
 
-static bool count_seconds(DateTime date, double *seconds) {
-    if (!calendar_has(CALENDAR_GREGORIAN, date)) return false;
-    *seconds = calendar_seconds(CALENDAR_GREGORIAN, date);
-    return true;
+bool date_parse_written(const char *text, bool is_cf, WrittenDate *out) {
+    *out = (WrittenDate){0};
+    take_spaces(&text);
+    return take_date(&text, is_cf, &out->date) && parse_time_of_day(text, out);
 }
 
 bool date_parse_fields(const char *text, bool is_cf, DateTime *date) {
-    take_spaces(&text);
-    return take_date(&text, is_cf, date) && parse_time_of_day(text, date);
+    WrittenDate written;
+    bool ok = date_parse_written(text, is_cf, &written);
+    *date = written.date;
+    return ok;
 }
 
-bool date_parse(const char *text, double *seconds) {
-    DateTime date;
-    return date_parse_fields(text, false, &date) && count_seconds(date, seconds);
-}
+/* Cells of tables */
 
 static bool take_month_name(const char **at, int *month) {
     static const char *const NAMES[] = {"jan january", "feb february", "mar march",
@@ -137,34 +137,78 @@ static bool take_separators(const char **at) {
     return length > 0;
 }
 
-/* Parses 1 Mar 2020, March 1, 2020, 01.03.2020 (always day first), or 1/3/2020 (in `order`). */
-static bool take_date_before_year(const char **at, DateOrder order, DateTime *date) {
-    if (!word_is_digit(**at)) {
-        if (!take_month_name(at, &date->month) || !take_separators(at) ||
-            !take_number(at, 1, 2, &date->day))
-            return false;
-    } else {
-        if (!take_number(at, 1, 2, &date->day)) return false;
-        bool swaps = order == DATE_MONTH_FIRST && **at != '.';
-        if (!take_separators(at)) return false;
-        if (word_is_digit(**at) && swaps) {
-            date->month = date->day;
-            take_number(at, 1, 2, &date->day);
-        } else if (!take_number(at, 1, 2, &date->month) && !take_month_name(at, &date->month))
-            return false;
-    }
-    return take_separators(at) && take_number(at, 4, 4, &date->year) && !word_is_digit(**at);
+static bool take_year(const char **at, WrittenDate *out) {
+    int digits = count_digits(*at);
+    take_number(at, 2, 4, &out->date.year);
+    out->has_short_year = digits == 2;
+    if (out->has_short_year) out->date.year += 2000;
+    return digits == 2 || digits == 4;
 }
 
-bool date_parse_cell(Span cell, DateOrder order, double *seconds) {
-    char text[64] = {0};
-    if (span_length(cell) >= sizeof text) return false;
-    const char *at = memcpy(text, cell.begin, span_length(cell));
-    if (count_digits(at) >= 4) return date_parse(at, seconds);
-    DateTime date;
-    if (!take_date_before_year(&at, order, &date)) return false;
-    take(&at, ",");
-    return parse_time_of_day(at, &date) && count_seconds(date, seconds);
+static bool take_month(const char **at, int *month) {
+    return take_number(at, 1, 2, month) || take_month_name(at, month);
+}
+
+/* 1 Mar 2020 and March 1, 2020 each have one order, and 01.03.2020 never has the month first. */
+static bool take_date_in_order(const char **at, DateOrder order, WrittenDate *out) {
+    DateTime *date = &out->date;
+    if (take_word(
+            at,
+            "mon tue wed thu fri sat sun monday tuesday wednesday thursday friday saturday sunday"))
+        take_separators(at);
+    int digits = count_digits(*at);
+    const char *second = *at + digits + strspn(*at + digits, " ,-./");
+    if (order == DATE_YEAR_FIRST)
+        return take_year(at, out) && take_separators(at) && take_number(at, 1, 2, &date->month) &&
+               take_separators(at) && take_number(at, 1, 2, &date->day) && !word_is_digit(**at);
+    bool is_month_first =
+        !digits || (order == DATE_MONTH_FIRST && word_is_digit(*second) && (*at)[digits] != '.');
+    if (is_month_first)
+        return take_month(at, &date->month) && take_separators(at) &&
+               take_number(at, 1, 2, &date->day) && take_separators(at) && take_year(at, out);
+    return take_number(at, 1, 2, &date->day) && take_separators(at) &&
+           take_month(at, &date->month) && take_separators(at) && take_year(at, out);
+}
+
+/* The range of years tells 2020030106 from a count of seconds, such as Unix time. */
+static bool take_stamp(const char **at, DateTime *date) {
+    return count_digits(*at) % 2 == 0 && take_number(at, 4, 4, &date->year) &&
+           take_number(at, 2, 2, &date->month) && take_number(at, 2, 2, &date->day) &&
+           date->year >= 1750 && date->year <= 2300;
+}
+
+enum { MAX_CELL = 64 };
+
+static bool copy_cell(Span cell, char text[MAX_CELL]) {
+    if (span_length(cell) >= MAX_CELL) return false;
+    *(char *)mempcpy(text, cell.begin, span_length(cell)) = '\0';
+    return true;
+}
+
+bool date_parse_cell(Span cell, DateOrder order, WrittenDate *out) {
+    char text[MAX_CELL];
+    const char *at = text;
+    *out = (WrittenDate){0};
+    if (!copy_cell(cell, text)) return false;
+    int digits = count_digits(at);
+    /* An ISO interval counts from its beginning, and pandas may write a stamp as a real number. */
+    char *clock = digits >= 4 ? strchr(text, 'T') : NULL;
+    if (clock) *strchrnul(clock, '/') = '\0';
+    if (digits >= 8 && strcmp(text + digits, ".0") == 0) text[digits] = '\0';
+    if (!(digits >= 8   ? take_stamp(&at, &out->date)
+          : digits == 4 ? take_date(&at, false, &out->date)
+                        : take_date_in_order(&at, order, out)))
+        return false;
+    /* Here a hyphen begins the time, and not a zone. */
+    if (*at && (*at == ',' || word_is_digit(at[1]))) take(&at, ",:-");
+    return parse_time_of_day(at, out) && calendar_has(CALENDAR_GREGORIAN, out->date);
+}
+
+bool date_parse_clock(Span cell, WrittenDate *out) {
+    char text[MAX_CELL];
+    *out = (WrittenDate){0};
+    return copy_cell(cell, text) && word_is_digit(*text) && strpbrk(text, ":mM") &&
+           parse_time_of_day(text, out);
 }
 
 void date_format(double seconds, char out[32]) {

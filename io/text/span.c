@@ -40,3 +40,9 @@ Span span_trim(Span span) {
 bool span_ends_with_space(Span span) { return space_length(span, span_ends_with) > 0; }
 
 char *span_copy(Span span) { return strndup(span.begin, span_length(span)); }
+
+void span_print(Span span, char *text, size_t size) {
+    size_t length = span_length(span) < size ? span_length(span) : size - 1;
+    memcpy(text, span.begin, length);
+    text[length] = '\0';
+}

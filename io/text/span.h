@@ -20,5 +20,8 @@ bool span_ends_with_space(Span span);
 /* The caller frees the copy. NULL if out of memory. */
 char *span_copy(Span span);
 
+/* Copies as much as fits, with a closing NUL. */
+void span_print(Span span, char *text, size_t size);
+
 static inline size_t span_length(Span span) { return (size_t)(span.end - span.begin); }
 static inline bool span_is_empty(Span span) { return span.begin == span.end; }

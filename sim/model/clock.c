@@ -87,14 +87,13 @@ static bool read_start(ModelBuilder *builder, const Section *section) {
     const IniEntry *start = section_find(section, "start");
     builder->has_start = start != NULL;
     if (!start) return true;
-    DateTime *date = &builder->calendar_start;
-    if (!date_parse_fields(start->value, false, date) ||
+    const DateTime *date = &builder->written_start.date;
+    if (!date_parse_written(start->value, false, &builder->written_start) ||
         !(calendar_has(CALENDAR_ALL_LEAP, *date) || calendar_has(CALENDAR_360_DAY, *date)))
         return diag_refuse(builder->diag, start->place,
                            "start is a date such as 2020-03-01 or 2020-03-01T06:30, not '%s'",
                            start->value);
     builder->start_place = start->place;
-    builder->start_date = calendar_seconds(CALENDAR_GREGORIAN, *date);
     return true;
 }
 

@@ -227,7 +227,8 @@ static bool build_with_halo(Model *out, Ini *ini, const Options *options, int ha
                               out->ini.path, options->output) &&
            view_config_read(&out->view_config, builder, &out->kinds, &out->telemetry, &out->output,
                             &view) &&
-           check_names(out) && wind_samples_plan(&out->wind_samples, builder) &&
+           series_find_angles(builder) && check_names(out) &&
+           wind_samples_plan(&out->wind_samples, builder) &&
            last_values_plan(builder, &out->kinds) && register_state(out) &&
            maps_plan_slices(builder) && spatial_sort_plan(builder, &out->kinds);
 }

@@ -99,6 +99,14 @@ static void add_grid_variables(LayoutDefiner *definer, OutputLayout *layout, int
     }
 }
 
+static void set_labels(const LayoutDefiner *definer, int variable, const AgentState *state) {
+    if (!definer->dataset || !state->label_count) return;
+    dataset_set_indices(definer->dataset, variable, "flag_values", definer->real,
+                        state->label_count);
+    set_attribute(definer, variable, "flag_meanings",
+                  kind_join_labels(definer->builder->pool, state));
+}
+
 static void add_kind(LayoutDefiner *definer, KindVariables *out, const Kind *kind, int time) {
     Pool *pool = definer->builder->pool;
     Place place = kind->section.place;
@@ -126,6 +134,7 @@ static void add_kind(LayoutDefiner *definer, KindVariables *out, const Kind *kin
         const AgentState *state = &kind->states[i];
         *column++ = add_variable(definer, pool_format(pool, "%s_%s", kind->name, state->name),
                                  state->initial.place, definer->real, 1, &row);
+        set_labels(definer, column[-1], state);
     }
 }
 

@@ -36,10 +36,14 @@ static bool list_kinds(Catalogue *catalogue, Pool *pool, const Kinds *kinds) {
     for (size_t i = 0; i < kinds->count; i++) {
         const Kind *kind = kinds->at[i];
         const char **states = POOL_NEW(pool, const char *, kind->state_count);
-        if (!states) return false;
-        for (int k = 0; k < kind->state_count; k++) states[k] = kind->states[k].name;
+        const char **labels = POOL_NEW(pool, const char *, kind->state_count);
+        if (!states || !labels) return false;
+        for (int k = 0; k < kind->state_count; k++) {
+            states[k] = kind->states[k].name;
+            labels[k] = kind_join_labels(pool, &kind->states[k]);
+        }
         catalogue->kinds[catalogue->kind_count++] =
-            (CatalogueKind){kind->name, states, kind->state_count};
+            (CatalogueKind){kind->name, states, kind->state_count, labels};
     }
     return true;
 }

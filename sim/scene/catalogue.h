@@ -12,6 +12,7 @@ typedef struct {
     const char *name;
     const char **states;
     int state_count;
+    const char **labels; /* for each state: the names of its values, between blanks; or NULL */
 } CatalogueKind;
 
 typedef struct {

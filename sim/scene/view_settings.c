@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stddef.h>
+#include <string.h>
 
 static bool is_visible_axis(const ViewSettings *view, const Catalogue *catalogue, int axis) {
     return axis < catalogue->axes && (view->mode == VIEW_VOLUME || axis != view->axis);
@@ -46,4 +47,16 @@ const ShownKind *view_settings_coloured_kind(const ViewSettings *view) {
     for (int z_order = 0; z_order < view->kind_count; z_order++)
         if (view->kinds[z_order].state != VIEW_NONE) return &view->kinds[z_order];
     return NULL;
+}
+
+ShownLabels view_settings_labels(const ViewSettings *view, const Catalogue *catalogue) {
+    const ShownKind *shown = view_settings_coloured_kind(view);
+    const char **of_states = shown ? catalogue->kinds[shown->kind].labels : NULL;
+    ShownLabels labels = {.text = of_states ? of_states[shown->state] : NULL};
+    for (const char *at = labels.text; at && *at; at += *at == ' ', labels.count++) {
+        int length = (int)strcspn(at, " ");
+        if (length > labels.longest) labels.longest = length;
+        at += length;
+    }
+    return labels;
 }

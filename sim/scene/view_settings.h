@@ -56,6 +56,13 @@ static inline int view_settings_up_axis(const ViewSettings *view) {
 /* The kind that is coloured by a state, or NULL. */
 const ShownKind *view_settings_coloured_kind(const ViewSettings *view);
 
+/* The labels of the state that colours a kind, if it has any. */
+typedef struct {
+    const char *text; /* with blanks between them */
+    int count, longest;
+} ShownLabels;
+ShownLabels view_settings_labels(const ViewSettings *view, const Catalogue *catalogue);
+
 /* These three keep the visible box inside the grid. `about` and `shift` are in cells. */
 void view_settings_zoom(ViewSettings *view, const Catalogue *catalogue, const double about[3],
                         double factor);

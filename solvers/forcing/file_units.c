@@ -54,3 +54,11 @@ bool file_units_agree(ModelBuilder *builder, FileDimension dimension, const char
                            pool_format(builder->pool, "%s", file)};
     return first->units && first->file;
 }
+
+bool file_units_copy_lengths(const ModelBuilder *builder, const Csv *csv, int column,
+                             double *values, Diag *diag) {
+    if (!csv_copy_column(csv, column, values, diag)) return false;
+    double scale = file_units_are_converted(builder) ? csv_metres_per_unit(csv, column) : 1;
+    for (size_t row = 0; row < csv_row_count(csv); row++) values[row] *= scale;
+    return true;
+}

@@ -8,7 +8,7 @@
 
 bool map_time_read(ModelBuilder *builder, const Section *section, GriddedRequest *request) {
     request->has_start = builder->has_start;
-    request->start = builder->calendar_start;
+    request->start = builder->written_start.date;
     request->duration = builder->duration;
     const IniEntry *repeat = section_find(section, "repeat");
     if (!repeat) return true;

@@ -7,7 +7,7 @@
 /* The first time in the run at which the dates differ, or infinity. Two different calendars part
    within 200 years, so the loop is short however long the run. */
 static double find_parting(const ModelBuilder *builder, Calendar a, Calendar b) {
-    DateTime day = builder->calendar_start;
+    DateTime day = builder->written_start.date;
     double from_a = calendar_seconds(a, day), from_b = calendar_seconds(b, day);
     double clock = calendar_date(a, from_a).seconds;
     for (int days = 1; days * (double)SECONDS_PER_DAY - clock < builder->duration; days++) {
@@ -22,8 +22,8 @@ static bool check_pair(ModelBuilder *builder, Calendar a, Calendar b, Place plac
     double time = find_parting(builder, a, b);
     if (isinf(time)) return true;
     char dates[2][32];
-    calendar_format(a, calendar_seconds(a, builder->calendar_start) + time, dates[0]);
-    calendar_format(b, calendar_seconds(b, builder->calendar_start) + time, dates[1]);
+    calendar_format(a, calendar_seconds(a, builder->written_start.date) + time, dates[0]);
+    calendar_format(b, calendar_seconds(b, builder->written_start.date) + time, dates[1]);
     return diag_refuse(
         builder->diag, place,
         "%s has the calendar %s, and %s has %s, so t = %.12g is %.10s in one and "
@@ -34,9 +34,9 @@ static bool check_pair(ModelBuilder *builder, Calendar a, Calendar b, Place plac
 
 bool run_calendar_follow(ModelBuilder *builder, Calendar calendar, const char *file, Place place) {
     const char **files = builder->calendar_files;
-    calendar = calendar_simplify(calendar, builder->calendar_start);
+    calendar = calendar_simplify(calendar, builder->written_start.date);
     if (files[calendar]) return true;
-    if (!calendar_has(calendar, builder->calendar_start))
+    if (!calendar_has(calendar, builder->written_start.date))
         return diag_refuse(
             builder->diag, place,
             "%s has the calendar %s, in which the date of `[run] start` does not exist", file,
@@ -53,7 +53,7 @@ bool run_calendar_follow(ModelBuilder *builder, Calendar calendar, const char *f
 }
 
 bool run_calendar_check(ModelBuilder *builder) {
-    DateTime start = builder->calendar_start;
+    DateTime start = builder->written_start.date;
     return !builder->has_start || calendar_has(builder->calendar, start) ||
            diag_refuse(builder->diag, builder->start_place,
                        "start is a date that exists, not %04d-%02d-%02d, which needs a map whose "
@@ -62,5 +62,6 @@ bool run_calendar_check(ModelBuilder *builder) {
 }
 
 double run_calendar_start(const ModelBuilder *builder) {
-    return builder->has_start ? calendar_seconds(builder->calendar, builder->calendar_start) : 0;
+    return builder->has_start ? calendar_seconds(builder->calendar, builder->written_start.date)
+                              : 0;
 }

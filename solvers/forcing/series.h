@@ -12,4 +12,9 @@ bool series_declare(ModelBuilder *builder, const Section *section);
 
 /* Loads every series. The run's duration must be known. */
 bool series_read_all(ModelBuilder *builder);
+
+/* Settles `between` for the series that are read as directions. Call it once all expressions are
+   lowered. */
+bool series_find_angles(ModelBuilder *builder);
+
 void series_free_all(ModelBuilder *builder);

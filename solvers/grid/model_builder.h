@@ -1,7 +1,7 @@
 /* model_builder.h: the state that all sections share while a scenario is compiled into a plan. */
 #pragma once
 
-#include "io/text/calendar.h"
+#include "io/text/date.h"
 #include "solvers/compiler/expr/language.h"
 #include "solvers/compiler/plan/reduction.h"
 #include "solvers/grid/grid.h"
@@ -40,8 +40,7 @@ typedef struct ModelBuilder {
        Otherwise this is NULL. */
     Diag *refusal_if_new;
     bool has_start;
-    double start_date;       /* in seconds since 1970, for tables, whose dates are Gregorian */
-    DateTime calendar_start; /* the same, as it is written */
+    WrittenDate written_start;
     Place start_place;
     Calendar calendar;                            /* see run_calendar.h */
     const char *calendar_files[CALENDAR_COUNT];   /* the first input with dates in each, or NULL */

@@ -1,8 +1,11 @@
 /* point_table.c: parses a column only when something reads it, so the others may hold text. */
 #include "solvers/source/point_table.h"
 
+#include "io/csv/heading.h"
+#include "io/text/word.h"
 #include "io/util/hash.h"
 #include "solvers/compiler/expr/token.h"
+#include "solvers/forcing/file_units.h"
 
 void point_table_free(PointTable *table) {
     csv_free(table->csv);
@@ -19,7 +22,11 @@ static Node load_column(PointTable *table, ModelBuilder *builder, int index) {
     if (column->variable) return column->variable;
     column->number = table->columns_read++;
     column->values = POOL_NEW(builder->pool, double, point_table_rows(table));
-    if (!column->values || !csv_copy_column(table->csv, index, column->values, builder->diag))
+    bool is_length = word_is_among(heading_name(span_of(csv_heading(table->csv, index))), "x y z");
+    if (!column->values ||
+        !(is_length
+              ? file_units_copy_lengths(builder, table->csv, index, column->values, builder->diag)
+              : csv_copy_column(table->csv, index, column->values, builder->diag)))
         return 0;
     return column->variable = graph_variable(builder->graph, VARIES_PARAMETER, 0);
 }

@@ -113,16 +113,8 @@ static Bounds bound_select(Bounds condition, Bounds yes, Bounds no) {
 }
 
 static Bounds bound_series(const Series *series, Bounds time) {
-    Bounds result =
-        include(include(EMPTY, series_at(series, time.low)), series_at(series, time.high));
-    for (size_t row = series_lower_bound(series, time.low);
-         row < series->count && series->time[row] < time.high; row++) {
-        if (series->time[row] <= time.low) continue;
-        result = include(result, series->value[row]);
-        result.is_rough = true;
-    }
-    result.is_rough |= time.is_rough;
-    return result;
+    SeriesRange range = series_range(series, time.low, time.high);
+    return (Bounds){range.low, range.high, !range.is_smooth || time.is_rough};
 }
 
 static Bounds bound_instruction(const TimeFormula *formula, const GraphNode *instruction,

@@ -1,6 +1,7 @@
 foreach(name motion/claim motion/drift motion/stiffness motion/motion motion/random_walk
              interact/density interact/deposit interact/neighbours
              lifecycle/csv_agents lifecycle/placement network/network section/kind_section
+             section/labels
              step/agent_step step/births step/carries step/catch step/spatial_sort step/take)
   waft_model_test(${name})
 endforeach()

@@ -1,6 +1,6 @@
 /* fuzz_csv.c: reads a table as columns of numbers, as a series, and as a sweep's sets. */
 #include "io/csv/csv.h"
-#include "io/input/series.h"
+#include "io/input/series_table.h"
 #include "sim/sweep/variation.h"
 #include "tests/fuzz/harness.h"
 
@@ -15,7 +15,7 @@ static void read_columns(void) {
     if (!csv_read(&csv, PATH, NOWHERE, &diag)) return;
     double *values = calloc(csv_row_count(csv) + 1, sizeof *values);
     for (int column = 0; values && column < csv_column_count(csv); column++)
-        if (csv_copy_times(csv, column, &(double){0}, values, &diag))
+        if (csv_copy_column(csv, column, values, &diag))
             for (size_t row = 0; row < csv_row_count(csv); row++)
                 harness_require(isfinite(values[row]), "a value is not finite");
     free(values);
@@ -28,7 +28,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
 
     Diag diag = {0};
     Series series = {0};
-    series_load(&series, &(SeriesRequest){PATH, "smoke", .has_start = true}, &diag);
+    const SeriesRequest request = {{PATH},
+                                   {"smoke"},
+                                   .missing.text = "M",
+                                   .has_start = true,
+                                   .start.date = {2020, 1, 1},
+                                   .is_in_seconds = true};
+    series_table_load(&series, &(SeriesNotes){0}, &request, &diag);
     series_free(&series);
 
     Pool pool = {.diag = &diag};

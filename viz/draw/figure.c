@@ -75,6 +75,13 @@ static void draw_annotations(Painter *painter, bool integer_states) {
         if (layout->traces[i].width) chart_draw_trace(painter, i);
 }
 
+/* A label keeps its colour, whichever others are in the picture. */
+static ValueScale scale_of_states(const Scene *scene, ValueRange states) {
+    int count = view_settings_labels(&scene->view, scene->catalogue).count;
+    if (!count) return scale_resolve(scene->view.state_scale, states);
+    return (ValueScale){true, false, 0, fmax(count - 1, 1), scene->view.state_scale.colormap};
+}
+
 void figure_draw(const FigureLayout *layout, const Scene *scene, Canvas *canvas) {
     ValueRange states = {0};
     scale_range_add_states(&states, scene);
@@ -85,7 +92,7 @@ void figure_draw(const FigureLayout *layout, const Scene *scene, Canvas *canvas)
                        layout->text_size,
                        canvas_line_height(layout->text_size),
                        scale_of_field(scene),
-                       .state_scale = scale_resolve(scene->view.state_scale, states)};
+                       .state_scale = scale_of_states(scene, states)};
     Rect clip = canvas->clip;
     canvas->clip = rect_intersect(clip, layout->area);
     canvas_fill(canvas, layout->area, painter.theme.background);

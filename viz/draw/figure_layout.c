@@ -20,22 +20,27 @@ typedef struct {
     double aspect;
     bool bars[2], legend;
     int traces;
+    int label_width; /* added to the agents' bar, for the labels of a state */
 } FigureParts;
 
 static FigureParts list_parts(const Catalogue *catalogue, const ViewSettings *view, int size) {
+    enum { MAX_LETTERS = 24 };
     bool coloured = view_settings_coloured_kind(view) != NULL;
+    int letters = MIN_OF(view_settings_labels(view, catalogue).longest, MAX_LETTERS);
     return (FigureParts){size,
                          camera_aspect(catalogue, view),
                          {view->field != VIEW_NONE && catalogue->axes > 1, coloured},
                          view->kind_count || catalogue->has_solid ||
                              (view->arrows && catalogue->has_wind),
-                         view->metric_count};
+                         view->metric_count,
+                         MAX_OF(0, letters * size * 3 / 5 - 4 * size)};
 }
 
 /* Centres the plot, its colour bars and its legend in the space, and returns their bounding box. */
 static Rect place_plot(FigureLayout *layout, const FigureParts *parts, Rect space) {
     int size = parts->size, line = canvas_line_height(size), bar = 2 * size + margin_left(size);
-    int bars = parts->bars[0] + parts->bars[1], right = 2 * size + bars * (bar - size);
+    int bars = parts->bars[0] + parts->bars[1],
+        right = 2 * size + bars * (bar - size) + parts->label_width;
     int left = margin_left(size), top = line / 2 + 1, legend = parts->legend ? line * 3 / 2 : 0;
     int below = margin_bottom(size) + legend;
     Rect inner = {space.x + left, space.y + top, space.width - left - right,
@@ -50,7 +55,8 @@ static Rect place_plot(FigureLayout *layout, const FigureParts *parts, Rect spac
     body.y = inner.y + (inner.height - body.height) / 2;
     for (int i = 0, x = plot.x + plot.width + 2 * size; i < 2; i++) {
         if (!parts->bars[i]) continue;
-        layout->bars[i] = (Rect){x, body.y - top, bar - size, body.height + 2 * top};
+        layout->bars[i] =
+            (Rect){x, body.y - top, bar - size + i * parts->label_width, body.height + 2 * top};
         x += bar - size;
     }
     Rect used = {plot.x - left, body.y - top, left + plot.width + right, top + body.height + below};

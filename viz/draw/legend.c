@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 static void draw_bar(Painter *painter, Rect box, PlotAxis plot_axis) {
     int top = painter->line_height / 2 + 1;
@@ -15,6 +16,31 @@ static void draw_bar(Painter *painter, Rect box, PlotAxis plot_axis) {
     painter->bounds = box;
     painter_frame(painter, bar);
     painter_axis(painter, bar, plot_axis);
+}
+
+/* A dot and a name for each label, under the state's name. Where they do not fit, the last row says
+   how many are left out. */
+static void draw_labels(Painter *painter, Rect box, const char *title, ShownLabels labels) {
+    int size = painter->font_size, line = painter->line_height, indent = size * 5 / 4;
+    int rows = box.height / line - 1, shown = labels.count <= rows ? labels.count : rows - 1;
+    const ValueScale *scale = &painter->state_scale;
+    TextStyle style = {size, .colour = painter->theme.foreground};
+    Rect row = {box.x, box.y, box.width, line};
+    canvas_text(painter->canvas, row, style, title);
+    style.colour = painter->theme.muted;
+    row = (Rect){box.x + indent, box.y + line, box.width - indent, line};
+    char text[TICKS_MAX_CAPTION];
+    for (int i = 0; i < shown; i++, row.y += line) {
+        int length = (int)strcspn(labels.text, " ");
+        snprintf(text, sizeof text, "%.*s", length, labels.text);
+        for (char *blank = text; (blank = strchr(blank, '_'));) *blank = ' ';
+        labels.text += length + 1;
+        overlay_draw_dot(painter, box.x + size * 0.5, row.y + line * 0.5, size * 0.35,
+                         colormap_at(scale->colormap, scale_fraction(scale, i)));
+        canvas_text(painter->canvas, row, style, text);
+    }
+    snprintf(text, sizeof text, "%d more", labels.count - shown);
+    if (shown < labels.count) canvas_text(painter->canvas, row, style, text);
 }
 
 void legend_draw_bars(Painter *painter, bool integer_states) {
@@ -29,8 +55,12 @@ void legend_draw_bars(Painter *painter, bool integer_states) {
         const CatalogueKind *kind = &painter->scene->catalogue->kinds[coloured->kind];
         char name[TICKS_MAX_CAPTION];
         snprintf(name, sizeof name, "%s: %s", kind->name, kind->states[coloured->state]);
-        draw_bar(painter, bars[1],
-                 (PlotAxis){SIDE_RIGHT, painter->state_scale, name, .integers = integer_states});
+        ShownLabels labels = view_settings_labels(&painter->scene->view, painter->scene->catalogue);
+        if (labels.count) draw_labels(painter, bars[1], kind->states[coloured->state], labels);
+        else
+            draw_bar(
+                painter, bars[1],
+                (PlotAxis){SIDE_RIGHT, painter->state_scale, name, .integers = integer_states});
     }
 }
 

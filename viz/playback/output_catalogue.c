@@ -63,13 +63,18 @@ static void add_kind(Catalogue *catalogue, DatasetReader *reader, const char *ro
     if (!span_ends_with(span_of(row), "_row")) return;
     int length = (int)(strlen(row) - strlen("_row")), column = 0;
     CatalogueKind kind = {pool_format(pool, "%.*s", length, row),
-                          .states = POOL_NEW(pool, const char *, max_states)};
+                          .states = POOL_NEW(pool, const char *, max_states),
+                          .labels = POOL_NEW(pool, const char *, max_states)};
     const DatasetVariable *variable;
-    for (size_t i = 0; kind.states && (variable = dataset_reader_variable(reader, i)); i++)
+    for (size_t i = 0;
+         kind.states && kind.labels && (variable = dataset_reader_variable(reader, i)); i++)
         if (has_only_dimension(variable, row) &&
             strncmp(variable->name, row, (size_t)length + 1) == 0 &&
-            column++ >= 2 + catalogue->axes)
+            column++ >= 2 + catalogue->axes) {
+            kind.labels[kind.state_count] =
+                copy_text(pool, dataset_reader_text(reader, variable, "flag_meanings"));
             kind.states[kind.state_count++] = copy_text(pool, variable->name + length + 1);
+        }
     catalogue->kinds[catalogue->kind_count++] = kind;
 }
 

@@ -9,7 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define FORMATS "netCDF, HDF5, GRIB, TIFF, an ESRI ASCII grid, PNG, GeoJSON or a shapefile"
+#define FORMATS                                                                                    \
+    "netCDF, HDF5, GRIB, TIFF, an ESRI ASCII grid, PNG, GeoJSON, a shapefile or a CSV profile"
 
 enum { HEAD_BYTES = 1024 };
 
@@ -96,6 +97,8 @@ static bool choose_format(Archive *archive, int descriptor, Diag *diag) {
     Span head = {bytes, bytes + count};
     const char *what = explain_format(head);
     archive->format = detect_format(head, descriptor, status.st_size);
+    if (!archive->format && !what && table_is_named(archive->name))
+        archive->format = &ARCHIVE_TABLE;
     return archive->format ||
            archive_refuse(archive, diag, "`file` takes " FORMATS ", and this is %s",
                           what ? what : "none of them");

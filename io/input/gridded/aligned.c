@@ -94,6 +94,9 @@ bool aligned_check_coverage(const SourceAxis *axis, const SourceFile *source, in
     if (covers || (meets && request->outside.at)) return true;
     describe_ranges(axis, source, role, request, diag);
     if (!meets) return diag_append(diag, "; the grid misses the file altogether");
+    if (source->archive.is_table)
+        return diag_append(diag, "; a profile is not extrapolated, so add a row at the ground or "
+                                 "the top, or give `outside`");
     return diag_append(diag, "; move the grid, or say with `outside` what stands beyond the file");
 }
 

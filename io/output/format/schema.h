@@ -6,13 +6,20 @@
 
 #include <stdint.h>
 
-typedef enum { ATTRIBUTE_NONE, ATTRIBUTE_TEXT, ATTRIBUTE_NUMBER, ATTRIBUTE_INTEGER } AttributeKind;
+typedef enum {
+    ATTRIBUTE_NONE,
+    ATTRIBUTE_TEXT,
+    ATTRIBUTE_NUMBER,
+    ATTRIBUTE_INTEGER,
+    ATTRIBUTE_INDICES /* the numbers from 0 to `integer` - 1, of the given `type` */
+} AttributeKind;
 
 typedef struct {
     AttributeKind kind;
     const char *text;
     double number;
     int64_t integer;
+    DatasetType type;
 } AttributeValue;
 
 typedef struct {

@@ -45,12 +45,24 @@ static bool put_text(hid_t object, const char *name, const char *text, bool pref
     return ok;
 }
 
+static bool put_indices(hid_t object, const char *name, DatasetType type, size_t count) {
+    double *indices = calloc(count, sizeof *indices);
+    for (size_t i = 0; indices && i < count; i++) indices[i] = (double)i;
+    bool ok =
+        indices &&
+        H5Tconvert(H5T_NATIVE_DOUBLE, h5_type(type), count, indices, NULL, H5P_DEFAULT) >= 0 &&
+        put(object, name, h5_type(type), count, indices);
+    free(indices);
+    return ok;
+}
+
 static bool replace(hid_t object, const char *name, AttributeValue value, bool prefers_characters) {
     if (H5Aexists(object, name) > 0 && H5Adelete(object, name) < 0) return false;
     switch (value.kind) {
     case ATTRIBUTE_TEXT: return put_text(object, name, value.text, prefers_characters);
     case ATTRIBUTE_NUMBER: return put(object, name, H5T_NATIVE_DOUBLE, 0, &value.number);
     case ATTRIBUTE_INTEGER: return put(object, name, H5T_NATIVE_INT64, 0, &value.integer);
+    case ATTRIBUTE_INDICES: return put_indices(object, name, value.type, (size_t)value.integer);
     default: return true;
     }
 }

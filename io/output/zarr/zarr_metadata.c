@@ -39,7 +39,18 @@ static json_t *encode_text(const char *text) {
     return string;
 }
 
+static json_t *encode_indices(int64_t count) {
+    json_t *list = json_array();
+    for (int64_t i = 0; i < count; i++)
+        if (json_array_append_new(list, json_integer(i)) != 0) {
+            json_decref(list);
+            return NULL;
+        }
+    return list;
+}
+
 static json_t *encode(AttributeValue value) {
+    if (value.kind == ATTRIBUTE_INDICES) return encode_indices(value.integer);
     if (value.kind == ATTRIBUTE_TEXT) return encode_text(value.text);
     if (value.kind == ATTRIBUTE_INTEGER) return json_integer(value.integer);
     if (isfinite(value.number)) return json_real(value.number);

@@ -13,6 +13,14 @@ static void rows_become_agents_in_their_order(void **state) {
     assert_contains(out->warnings, "column 'note'");
 }
 
+static void lengths_become_metres_if_the_model_is_in_metres(void **state) {
+    scratch_write("trees.csv", "x (cm),y\n12,1\n\nSurveyed in May\n");
+    assert_column(run_reference(TREES), "tree", "x", 12);
+    assert_column(run_reference("[run]\ndt = 1\nsteps = 1\nstart = 2020-05-01\n[grid]\ncells = 4, "
+                                "4\n[agents.tree]\nfile = trees.csv\n"),
+                  "tree", "x", 0.12);
+}
+
 static void keys_give_what_the_file_lacks(void **state) {
     scratch_write("trees.csv", "x\n11\n12\n");
     assert_column(run_reference(TREES "position.y = x - 10\n"), "tree", "y", 1, 2);
@@ -63,6 +71,7 @@ int main(int count, char **words) {
     platforms_init(count, words);
     const struct CMUnitTest tests[] = {
         scratch_test(rows_become_agents_in_their_order),
+        scratch_test(lengths_become_metres_if_the_model_is_in_metres),
         scratch_test(keys_give_what_the_file_lacks),
         scratch_test(a_key_that_the_file_overrides_is_checked_and_warned_of),
         scratch_test(arrivals_join_the_agents_from_a_file),

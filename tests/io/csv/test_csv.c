@@ -78,6 +78,15 @@ static void a_bad_row_is_never_skipped(void **state) {
     assert_refused("\n\n", "holds no table");
 }
 
+static void a_footer_is_skipped_but_no_last_row(void **state) {
+    assert_flow("t,flow\n0,1\n1,2\n\nflow: in g/s, at 10 m\nPrinted 2020-03-01\n", 1, 2);
+    assert_flow("t,flow\n0,1\n1,2\nTotal,3\nEnd of file\n", 1, 2);
+    assert_flow("name,flow\nAda,1\nMax,2\n\nPrinted by us\n", 1, 2);
+    assert_refused("flow,t\n0,1\n\nNA,2\n", "a.csv:4: 'NA'");
+    assert_refused("flow,t\n0,1\nlow,2\n", "a.csv:3: 'low'");
+    assert_refused("flow\n0\nlow\n", "a.csv:3: 'low'");
+}
+
 static void a_name_that_starts_with_a_hash_is_no_comment(void **state) {
     const char *texts[] = {"name,flow\n#1,1\n#2,2\n",
                            "# by hand\nname,flow\n#1,1\n#see the map, page 2\nA3,2\n# the end\n",
@@ -148,6 +157,7 @@ int main(void) {
         scratch_test(every_csv_dialect_reads_the_same),
         scratch_test(an_ambiguous_decimal_mark_is_resolved_by_the_table_or_refused),
         scratch_test(a_bad_row_is_never_skipped),
+        scratch_test(a_footer_is_skipped_but_no_last_row),
         scratch_test(a_name_that_starts_with_a_hash_is_no_comment),
         scratch_test(a_hash_in_an_ignored_numeric_column_is_ambiguous),
         scratch_test(columns_are_found_by_the_closest_spelling),

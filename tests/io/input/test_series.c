@@ -1,93 +1,76 @@
-/* test_series.c: a series is linear between its rows, and must cover the run. */
+/* test_series.c: a series between its rows, and its bounds over a span of time. */
 #include "io/input/series.h"
 
-#include "tests/support/scratch.h"
+#include "io/util/list.h"
+#include "tests/support/test.h"
 
-static const double MARCH_2020 = 1583020800;
-
-static bool try_load(Series *series, const char *text, SeriesRequest request, Diag *diag) {
-    scratch_write("a.csv", text);
-    request.path = "a.csv";
-    return series_load(series, &request, diag);
-}
-
-static void assert_value(const char *text, SeriesRequest request, double t, double want) {
-    Series series = {0};
-    Diag diag;
-    assert_ok(try_load(&series, text, request, &diag), diag);
-    assert_near(series_at(&series, t), want, 0);
-    series_free(&series);
-}
-
-static void assert_refused(const char *text, SeriesRequest request, const char *part) {
-    Series series = {0};
-    Diag diag;
-    assert_false(try_load(&series, text, request, &diag));
-    assert_contains(diag.message, part);
+static void assert_values(Series series, const double (*cases)[2], size_t count) {
+    for (size_t i = 0; i < count; i++) assert_exactly(series_at(&series, cases[i][0]), cases[i][1]);
 }
 
 static void values_are_linear_between_rows(void **state) {
     const double cases[][2] = {{-1, 0}, {0, 0}, {1, 4}, {2, 8}, {2.5, 6}, {5, 5}, {7, 6}, {8, 6}};
-    for (int i = 0; i < 8; i++)
-        assert_value("t,q\n0,0\n2,8\n3,4\n7,6\n", (SeriesRequest){.end = 7}, cases[i][0],
-                     cases[i][1]);
-    assert_value("t,q\n0,3\n", (SeriesRequest){0}, 0, 3);
+    assert_values((Series){4, (double[]){0, 2, 3, 7}, .value = (double[]){0, 8, 4, 6}}, cases,
+                  COUNT_OF(cases));
 }
 
-static void columns_must_be_named_unless_they_are_unambiguous(void **state) {
-    const char *text = "a,t,b\n5,0,1\n4,2,3\n";
-    assert_value(text, (SeriesRequest){.time = "t", .column = "b"}, 1, 2);
-    assert_refused(text, (SeriesRequest){.time = "t"}, "give `column`, one of 'a', 't', 'b'");
-    assert_refused(text, (SeriesRequest){.column = "a"}, "give `time`");
-    assert_refused(text, (SeriesRequest){.column = "b"},
-                   "a.csv:3: the times in column 'a' must rise");
-    assert_refused(",t,b\n0,0,1\n1,2,3\n", (SeriesRequest){.column = "b"}, "number the rows");
-    assert_refused("t,q\n", (SeriesRequest){0}, "no rows");
+static void a_held_row_begins_at_its_time_despite_rounding(void **state) {
+    const double cases[][2] = {{0, 1}, {2.09, 1}, {3 * 0.7, 5}, {2.9, 5}, {3, 2}, {9, 2}};
+    assert_values((Series){3, (double[]){0, 2.1, 3}, (double[]){1, 5, 2}, .between = SERIES_HOLD},
+                  cases, COUNT_OF(cases));
 }
 
-static void dates_count_from_the_start(void **state) {
-    const char *text = "when,q\n2020-02-29 23:00,0\n2020-03-01T02:00+01:00,8\n";
-    SeriesRequest request = {.has_start = true, .start = MARCH_2020, .end = 3600};
-    assert_value(text, request, 1800, 6);
-    assert_refused(text, (SeriesRequest){0}, "`[run] start`");
-    assert_refused("when,q\n01/03/2020,0\n02/03/2020,1\n", request, "a.csv:2: '01/03/2020'");
-    request.end = 3601;
-    assert_refused(text, request, "(2020-02-29 23:00:00 to 2020-03-01 01:00:00)");
+static void an_angle_goes_the_short_way_and_stays_in_its_range(void **state) {
+    const double cases[][2] = {{1, 355}, {2, 0}, {3, 5}, {6, 90}, {10, -180}, {11, -175}};
+    assert_values((Series){4, (double[]){0, 4, 8, 12}, (double[]){350, 10, 170, -170}, SERIES_ANGLE,
+                           .turn = 360},
+                  cases, COUNT_OF(cases));
 }
 
-static void dates_may_have_the_year_last(void **state) {
-    const char *const pairs[][2] = {{"01.03.2020", "03.03.2020"},
-                                    {"1 Mar 2020 00:00", "03-MAR-2020"},
-                                    {"\"March 1, 2020\"", "\"Mar 3, 2020, 12:00 AM\""},
-                                    {"29/02/2020 24:00", "03/03/2020"},
-                                    {"3/1/2020 0:00", "3/3/2020 0:00,8\n3/13/2020"}};
-    SeriesRequest request = {.has_start = true, .start = MARCH_2020, .end = 86400};
-    for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++) {
-        char text[128];
-        snprintf(text, sizeof text, "when,q\n%s,0\n%s,8\n", pairs[i][0], pairs[i][1]);
-        assert_value(text, request, 43200, 2);
+static void the_last_row_leads_to_the_first_of_the_next_period(void **state) {
+    const double cases[][2] = {{0, 3}, {1, 2}, {3, 4}, {7, 4}, {8, 3}, {8e9 + 3, 4}, {-5, 4}};
+    assert_values((Series){2, (double[]){1, 5}, (double[]){2, 6}, .period = 8}, cases,
+                  COUNT_OF(cases));
+    const double saw[][2] = {{1, 2}, {2, 0}, {3.5, 3}};
+    assert_values((Series){2, (double[]){0, 2}, (double[]){0, 4}, .period = 2}, saw, COUNT_OF(saw));
+}
+
+/* Over a smooth span, the midpoint rule must be exact. */
+static void assert_range_holds(const Series *series, double begin, double end) {
+    SeriesRange range = series_range(series, begin, end);
+    for (int k = 0; k <= 64; k++) {
+        double value = series_at(series, k == 64 ? end : begin + (end - begin) * k / 64);
+        assert_true(value >= range.low - 1e-9 && value <= range.high + 1e-9);
     }
-    assert_refused("when,q\n3/3/2020,0\n4/3/2020,1\n", request,
-                   "a.csv:3: '4/3/2020' in column 'when' is ambiguous");
-    assert_refused("when,q\n13/3/2020,0\n3/14/2020,1\n", request, "a.csv:3: '3/14/2020'");
-    assert_refused("when,q\n30.02.2020,0\n", request, "dates that exist");
-    assert_refused("when,q\n13/03/20,0\n", request, "the year in full");
+    if (range.is_smooth)
+        assert_near(series_at(series, (begin + end) / 2),
+                    (series_at(series, begin) + series_at(series, end)) / 2, 1e-9);
 }
 
-static void the_times_must_cover_the_run_up_to_rounding(void **state) {
-    assert_value("t,q\n0,1\n0.3,2\n", (SeriesRequest){.end = 3 * 0.1}, 3 * 0.1, 2);
-    assert_refused("t,q\n0,1\n3,2\n", (SeriesRequest){.end = 4},
-                   "0 to 3, but the run needs 0 to 4");
-    assert_refused("t,q\n1,1\n5,2\n", (SeriesRequest){.end = 4}, "covers t = 1 to 5");
+static void the_range_holds_every_value_of_a_span(void **state) {
+    uint64_t seed = 5;
+    for (int trial = 0; trial < 20000; trial++) {
+        double time[5], value[5];
+        Series series = {1 + (size_t)test_below(&seed, 5), time, value, test_below(&seed, 3),
+                         .turn = 360};
+        for (size_t i = 0; i < series.count; i++) {
+            time[i] = (i ? time[i - 1] + 1 : -2) + test_below(&seed, 4);
+            value[i] = test_below(&seed, 361) - (trial % 2 ? 180 : 0);
+        }
+        if (test_below(&seed, 2))
+            series.period = time[series.count - 1] - time[0] + test_below(&seed, 3);
+        double begin = test_below(&seed, 160) / 4.0 - 10;
+        assert_range_holds(&series, begin, begin + test_below(&seed, trial % 3 ? 6 : 100) / 4.0);
+    }
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        scratch_test(values_are_linear_between_rows),
-        scratch_test(columns_must_be_named_unless_they_are_unambiguous),
-        scratch_test(dates_count_from_the_start),
-        scratch_test(dates_may_have_the_year_last),
-        scratch_test(the_times_must_cover_the_run_up_to_rounding),
+        cmocka_unit_test(values_are_linear_between_rows),
+        cmocka_unit_test(a_held_row_begins_at_its_time_despite_rounding),
+        cmocka_unit_test(an_angle_goes_the_short_way_and_stays_in_its_range),
+        cmocka_unit_test(the_last_row_leads_to_the_first_of_the_next_period),
+        cmocka_unit_test(the_range_holds_every_value_of_a_span),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -6,6 +6,15 @@
 
 #include <time.h>
 
+static bool parse_seconds(const char *text, double *seconds) {
+    WrittenDate written;
+    if (!date_parse_written(text, false, &written) ||
+        !calendar_has(CALENDAR_GREGORIAN, written.date))
+        return false;
+    *seconds = calendar_seconds(CALENDAR_GREGORIAN, written.date);
+    return true;
+}
+
 static const double MARCH_2020 = 1583020800; /* date -u -d 2020-03-01 +%s */
 
 static void common_date_formats_are_parsed(void **state) {
@@ -27,7 +36,7 @@ static void common_date_formats_are_parsed(void **state) {
                  {"2020-03-01 00:00 GMT-5", 18000}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         double seconds = 0;
-        if (!date_parse(cases[i].text, &seconds)) fail_msg("%s is refused", cases[i].text);
+        if (!parse_seconds(cases[i].text, &seconds)) fail_msg("%s is refused", cases[i].text);
         assert_near(seconds, MARCH_2020 + cases[i].after, 0);
     }
 }
@@ -50,7 +59,7 @@ static void invalid_dates_are_refused(void **state) {
                            "2020-03-01 10.30"};
     double seconds = 0;
     for (size_t i = 0; i < COUNT_OF(texts); i++)
-        if (date_parse(texts[i], &seconds)) fail_msg("%s is taken", texts[i]);
+        if (parse_seconds(texts[i], &seconds)) fail_msg("%s is taken", texts[i]);
 }
 
 static void any_date_agrees_with_the_c_library(void **state) {
@@ -60,7 +69,7 @@ static void any_date_agrees_with_the_c_library(void **state) {
         char want[32], got[32];
         strftime(want, sizeof want, "%04Y-%m-%d %H:%M:%S", gmtime(&when));
         double seconds = 0;
-        assert_true(date_parse(want, &seconds));
+        assert_true(parse_seconds(want, &seconds));
         assert_near(seconds, (double)when, 0);
         date_format(seconds - 0.25, got);
         assert_string_equal(got, want);

@@ -11,7 +11,7 @@
 static inline Catalogue sample_catalogue(int nx, int ny, int nz) {
     static CatalogueField fields[] = {{"fog"}, {"smoke", "g m-3", "a rather long name for smoke"}};
     static const char *states[] = {"age"}, *metrics[] = {"a", "a_value_with_a_long_name", "c", "d"};
-    static CatalogueKind kinds[] = {{"ant", states, 1}, {"bee"}};
+    static CatalogueKind kinds[] = {{"ant", states, .state_count = 1}, {"bee"}};
     return (Catalogue){"here/s.nc",
                        1 + (ny > 1 || nz > 1) + (nz > 1),
                        {nx, ny, nz},
