@@ -12,7 +12,7 @@
 #define FORMATS                                                                                    \
     "netCDF, HDF5, GRIB, TIFF, an ESRI ASCII grid, PNG, GeoJSON, a shapefile or a CSV profile"
 
-enum { HEAD_BYTES = 1024 };
+enum { HEAD_BYTES = 16384 };
 
 /* Its length is given, since a magic number may hold a NUL. */
 #define MAGIC(text)                                                                                \

@@ -103,6 +103,7 @@ static double member_of1(const GribOctets *product) {
     case 26:
     case 30:
     case 36: return product->at[49];
+    case 12:
     case 15:
     case 16: return (double)grib_unsigned(product, 50, 2);
     default: return 0;

@@ -4,6 +4,10 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* Where a point lies in its cell: a little past the middle, so that rounding does not decide about
+   an edge that runs through the middle, along an axis or a diagonal. */
+static const double WITHIN_CELL[2] = {0.5 + 1e-7, 0.5 + 0.618e-7};
+
 /* An edge crosses this row just before this column. */
 typedef struct {
     size_t row, column;
@@ -18,7 +22,8 @@ typedef struct {
 /* The first point of the block at or past this coordinate, counted from the block's start. */
 static size_t first_from(const Block *block, int axis, double coordinate) {
     double index =
-        ceil((coordinate - block->lattice->origin[axis]) / block->lattice->spacing[axis] - 0.5);
+        ceil((coordinate - block->lattice->origin[axis]) / block->lattice->spacing[axis] -
+             WITHIN_CELL[axis]);
     index -= (double)block->start[1 - axis];
     return index > 0 ? (size_t)fmin(index, (double)block->count[1 - axis]) : 0;
 }
@@ -29,8 +34,8 @@ static bool add_edge(Block *block, Vertex a, Vertex b) {
     const Lattice *lattice = block->lattice;
     for (size_t row = first_from(block, 1, a.y), end = first_from(block, 1, b.y); row < end;
          row++) {
-        double y =
-            lattice->origin[1] + ((double)(block->start[0] + row) + 0.5) * lattice->spacing[1];
+        double y = lattice->origin[1] +
+                   ((double)(block->start[0] + row) + WITHIN_CELL[1]) * lattice->spacing[1];
         double x = a.x + (y - a.y) * (b.x - a.x) / (b.y - a.y);
         if (!LIST_PUSH(block->crossings, (Crossing){row, first_from(block, 0, x)})) return false;
     }

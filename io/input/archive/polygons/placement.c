@@ -10,11 +10,16 @@ enum { SAMPLES = 129, MIN_HALVINGS = 4, MAX_HALVINGS = 24 };
 /* An edge that spans more degrees of longitude, though not all, is taken to cross the date line. */
 static const double LONGEST_EDGE = 300;
 
+/* A point that comes back further off than this has crossed a seam. */
+static const double SEAM_METRES = 1e6;
+
 /* The window */
 
 static Vertex to_grid(const Placement *placement, Vertex vertex) {
     if (placement->source) projection_to_lonlat(placement->source, 1, &vertex.x, &vertex.y);
     projection_from_lonlat(placement->target, 1, &vertex.x, &vertex.y);
+    if (placement->period > 0)
+        vertex.x -= placement->period * round((vertex.x - placement->middle) / placement->period);
     return vertex;
 }
 
@@ -72,6 +77,29 @@ static void find_window(Placement *placement, Extent grid) {
     if (placement->is_geographic) fit_window_to_globe(placement, grid, centre);
 }
 
+static void find_period(Placement *placement, Extent grid) {
+    double lon[2] = {0, 1e6}, lat[2] = {0, 0};
+    projection_to_lonlat(placement->target, 2, lon, lat);
+    placement->period = 360e6 / (lon[1] - lon[0]);
+    placement->middle = (grid.low[0] + grid.high[0]) / 2;
+}
+
+static bool refuse_seam(Diag *diag) {
+    return diag_refuse(diag, NOWHERE,
+                       "the grid reaches to where its projection breaks off, so polygons cannot be "
+                       "placed on it; choose a `crs` that is centred on the grid");
+}
+
+/* Past the edge of a cylindrical projection, a point has a longitude, which maps elsewhere. */
+static bool check_ends(const Placement *placement, Extent grid, Diag *diag) {
+    for (int end = 0; end < 2; end++) {
+        Vertex point = {end ? grid.high[0] : grid.low[0], (grid.low[1] + grid.high[1]) / 2};
+        if (fabs(to_grid(placement, to_file(placement, point)).x - point.x) > SEAM_METRES)
+            return refuse_seam(diag);
+    }
+    return true;
+}
+
 bool placement_open(Placement *out, const char *crs, bool is_geographic, const Projection *grid,
                     const Lattice *lattice, Diag *diag) {
     /* The window ends a little inside the grid, whose edge may be that of its projection too. */
@@ -82,8 +110,10 @@ bool placement_open(Placement *out, const char *crs, bool is_geographic, const P
     if (out->source) out->is_geographic = projection_is_geographic(out->source);
     if (!grid || (out->source && projection_is_same(out->source, grid))) return true;
     if (!projection_copy(&out->target, grid, diag)) return false;
-    find_window(out, out->window);
-    return true;
+    Extent extent = out->window;
+    if (projection_is_local(grid)) find_period(out, extent);
+    find_window(out, extent);
+    return check_ends(out, extent, diag);
 }
 
 void placement_free(Placement *placement) {
@@ -143,10 +173,7 @@ static bool is_long(const Placement *placement, Point a, Point b) {
 /* Adds the edge's vertices after `a`. */
 static bool add_edge(Shapes *out, const Placement *placement, Point a, Point b, int halvings,
                      Diag *diag) {
-    if (isnan(a.grid.x + b.grid.x) || halvings > MAX_HALVINGS)
-        return diag_refuse(diag, NOWHERE,
-                           "a polygon lies where the grid's projection breaks off; choose a `crs` "
-                           "that is centred on the grid");
+    if (isnan(a.grid.x + b.grid.x) || halvings > MAX_HALVINGS) return refuse_seam(diag);
     if (needs_midpoint(placement, a, b)) {
         Point middle = {.file = {(a.file.x + b.file.x) / 2, (a.file.y + b.file.y) / 2}};
         middle.grid = to_grid(placement, middle.file);

@@ -11,8 +11,9 @@ typedef struct {
     bool is_geographic; /* the file's coordinates are longitudes and latitudes */
     /* Owned, and NULL where nothing is converted: from the file to WGS 84, and on to the grid. */
     Projection *source, *target;
-    Extent window;    /* in the file's coordinates; it holds every point of the lattice */
-    double tolerance; /* how far a placed edge may be from its true curve */
+    Extent window;         /* in the file's coordinates; it holds every point of the lattice */
+    double tolerance;      /* how far a placed edge may be from its true curve */
+    double period, middle; /* of x, where the grid may go on past 180 degrees; else a period of 0 */
     Vertices ring, clipped[2];
 } Placement;
 

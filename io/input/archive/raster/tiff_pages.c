@@ -113,6 +113,7 @@ static PageLayout layout_of(const TiffReader *reader) {
 static bool describe_first(TiffPages *out, const TiffReader *reader, PageLayout layout) {
     out->resolution[0] = rational_tag(reader, TAG_X_RESOLUTION);
     out->resolution[1] = rational_tag(reader, TAG_Y_RESOLUTION);
+    out->value_count = (double)layout.width * (double)layout.height * (double)layout.samples;
     out->has_sensor_model = find_tag(reader, TAG_RPC) != NULL;
     out->pages.at[0].pixels_at = integer_tag(reader, TAG_STRIP_OFFSETS, 0);
     if (integer_tag(reader, TAG_COMPRESSION, 1) == 1)

@@ -13,6 +13,7 @@ typedef struct {
     char *description, *citations; /* or NULL */
     double resolution[2];          /* pixels in a unit of length; or 0 */
     bool has_sensor_model;         /* it is placed by rational polynomial coefficients */
+    double value_count;            /* pixels times bands */
     uint64_t plain_bytes;          /* of its pixels, if they are not compressed; or 0 */
 } TiffPages;
 

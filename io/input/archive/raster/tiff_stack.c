@@ -174,13 +174,15 @@ static void read_shape(TiffStack *stack, const TiffPages *pages) {
     static const char *const UNNAMED[STACK_MAX_RANK] = {"dim_0", "dim_1", "dim_2", "dim_3"};
     json_t *root = json_loads(pages->description, 0, NULL), *shape = json_object_get(root, "shape");
     const char *axes = json_string_value(json_object_get(root, "axes"));
-    bool has_axes = axes && strlen(axes) == json_array_size(shape);
-    for (size_t d = 0; d < STACK_MAX_RANK && d < json_array_size(shape) &&
-                       count_planes(stack) < (double)pages->pages.count;
-         d++) {
+    size_t letters = axes ? strlen(axes) : 0;
+    double values = 1;
+    for (size_t d = 0; d < json_array_size(shape); d++)
+        values *= json_number_value(json_array_get(shape, d));
+    double planes = values / pages->value_count;
+    for (size_t d = 0; d < STACK_MAX_RANK && count_planes(stack) < planes; d++) {
         size_t length = count_of(json_number_value(json_array_get(shape, d)));
-        bool is_last = count_planes(stack) * (double)length >= (double)pages->pages.count;
-        int letter = has_axes ? word_fold(axes[d]) : is_last ? 'z' : '?';
+        bool is_last = count_planes(stack) * (double)length >= planes;
+        int letter = d < letters ? word_fold(axes[d]) : is_last ? 'z' : '?';
         const char *name = letter == 'z'   ? "z"
                            : letter == 't' ? "time"
                            : letter == 'c' ? "channel"
@@ -200,7 +202,7 @@ bool tiff_stack_read(TiffStack *out, TiffPages *pages, const Archive *archive, D
     else if (span_starts_with(span_of(text), "{\"shape\"")) read_shape(out, pages);
     else if (!is_ome) add_dimension(out, (StackDimension){.name = "z", pages->pages.count});
     double planes = count_planes(out);
-    if (is_imagej && !tiff_pages_extend(pages, count_of(planes), diag)) return false;
+    if (!is_ome && !tiff_pages_extend(pages, count_of(planes), diag)) return false;
     if (planes != (double)pages->pages.count)
         return archive_refuse(archive, diag,
                               "it has %zu pages, but describes %.0f; it is cut short, or one part "
