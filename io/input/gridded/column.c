@@ -125,8 +125,7 @@ static CellEstimate combine_levels(const Sampler *values, const Taps *z) {
         cell.hash += level->hash * (2 * (uint64_t)n + 1);
         if (level->weight > 0)
             weighted_sum_add(&cell, weighted_sum_mean(level), z->weights[n] * level->weight);
-        if (!taps_is_nearest(z, z->first + n)) continue;
-        *(weighted_sum_has_value(level) ? &cell.has_nearest : &cell.lacks_nearest) = true;
+        cell.lacks_nearest |= taps_is_nearest(z, z->first + n) && !weighted_sum_has_value(level);
     }
     if (cell.total == 0) return (CellEstimate){0};
     return (CellEstimate){weighted_sum_mean(&cell),

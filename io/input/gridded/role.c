@@ -95,6 +95,4 @@ bool role_is_pressure(const ArchiveArray *coordinate) {
                          "air_pressure");
 }
 
-bool role_is_model_level(const ArchiveArray *coordinate) {
-    return is_named(coordinate->name, MODEL_LEVELS);
-}
+bool role_is_model_level(const char *name) { return is_named(name, MODEL_LEVELS); }

@@ -20,4 +20,6 @@ bool role_is_depth(const ArchiveArray *coordinate);
 /* What a vertical coordinate's names say that it is, whatever its units. */
 bool role_is_length(const ArchiveArray *coordinate);
 bool role_is_pressure(const ArchiveArray *coordinate);
-bool role_is_model_level(const ArchiveArray *coordinate);
+
+/* Whether the name is one that a weather or ocean model gives to its own levels. */
+bool role_is_model_level(const char *name);

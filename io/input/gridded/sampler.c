@@ -51,7 +51,9 @@ static void add_row(const Sampler *sampler, WeightedSum *sum, const double *valu
         sum->total += weight;
         sum->hash = hash_fold(sum->hash * 3, values[i]);
         sum->has_nearest |= is_nearest && !is_gap;
-        sum->lacks_nearest |= is_nearest && is_gap && sampler->staggered_along == NOT_STAGGERED;
+        sum->lacks_nearest |= is_nearest && is_gap;
+        if (sum->has_nearest && sampler->staggered_along != NOT_STAGGERED)
+            sum->lacks_nearest = false;
         if (!is_gap) weighted_sum_add(sum, values[i], weight);
     }
 }

@@ -36,7 +36,7 @@ static inline double weighted_sum_mean(const WeightedSum *sum) {
 }
 
 static inline bool weighted_sum_has_value(const WeightedSum *sum) {
-    return sum->has_nearest && !sum->lacks_nearest;
+    return sum->weight > 0 && !sum->lacks_nearest;
 }
 
 enum { NOT_STAGGERED = -1 };

@@ -15,7 +15,9 @@ static bool converts_to(const char *units, const char *wanted) {
 static const char *kind_of_levels(const SourceFile *source, bool is_geographic) {
     static const char OTHER[] = "a model's own levels";
     const ArchiveArray *coordinate = source_file_coordinate(source, ROLE_Z);
-    if (!coordinate) return is_geographic ? OTHER : NULL;
+    bool is_model_level =
+        role_is_model_level(source->variable.dimensions[source->along[ROLE_Z]].name);
+    if (!coordinate) return is_geographic || is_model_level ? OTHER : NULL;
     const char *units = archive_attribute_text(coordinate, "units"),
                *standard_name = archive_attribute_text(coordinate, "standard_name");
     if (strstr(standard_name, "_coordinate") || strstr(standard_name, "level_number") ||
@@ -24,7 +26,7 @@ static const char *kind_of_levels(const SourceFile *source, bool is_geographic) 
         return OTHER;
     if (converts_to(units, "m")) return NULL;
     if (converts_to(units, "Pa") || role_is_pressure(coordinate)) return "pressure levels";
-    if (role_is_model_level(coordinate)) return OTHER;
+    if (is_model_level) return OTHER;
     return is_geographic && (*units || !role_is_length(coordinate)) ? OTHER : NULL;
 }
 
