@@ -7,6 +7,7 @@
 #include "io/util/hash.h"
 #include "solvers/compiler/graph/print.h"
 #include "solvers/forcing/file_units.h"
+#include "solvers/grid/position_columns.h"
 #include "solvers/runtime/engine/engine.h"
 
 #include <math.h>
@@ -29,8 +30,21 @@ static Array *array_of(const ModelBuilder *builder, const Kind *kind, int variab
                                          : kind->states[variable - builder->grid.axes].column;
 }
 
-static int column_of(ModelBuilder *builder, const Kind *kind, int variable) {
+/* A key for x or y that places only the table's agents may itself read the degrees, as states. */
+static int column_of_degrees(ModelBuilder *builder, const Kind *kind, int variable) {
+    const PositionKeys *keys = &kind->position;
     int column = CSV_NO_COLUMN;
+    if (!kind->csv || variable >= builder->grid.axes ||
+        (keys->along[variable].given && !keys->in_degrees[variable] && !kind->arrive.given))
+        return column;
+    return position_columns_find(&builder->grid, kind->csv, variable, &column, builder->diag)
+               ? column
+               : CSV_NO_COLUMN;
+}
+
+static int column_of(ModelBuilder *builder, const Kind *kind, int variable) {
+    int column = column_of_degrees(builder, kind, variable);
+    if (column != CSV_NO_COLUMN) return column;
     return kind->csv && csv_match_column(kind->csv, name_of(builder, kind, variable), &column,
                                          builder->diag)
                ? column
@@ -87,14 +101,22 @@ static bool copy_state(const Kind *kind, const AgentState *state, int column, do
            diag_append(diag, "; if these are names, list them in `labels.%s`", state->name);
 }
 
+static bool copy_coordinates(const CsvAgentLoader *loader, int axis, int column, double *values,
+                             Diag *diag) {
+    const Csv *csv = loader->kind->csv;
+    if (column_of_degrees(loader->builder, loader->kind, axis) == CSV_NO_COLUMN)
+        return file_units_copy_lengths(loader->builder, csv, column, values, diag);
+    return csv_copy_column(csv, column, values, diag) &&
+           position_columns_convert(&loader->builder->grid, csv, axis, values, diag);
+}
+
 /* Also mixes the column into *hash. */
 static bool read_column(const CsvAgentLoader *loader, int variable, int column, double *values,
                         uint64_t *hash, Diag *diag) {
     const Kind *kind = loader->kind;
     int axes = loader->builder->grid.axes;
-    if (!(variable < axes
-              ? file_units_copy_lengths(loader->builder, kind->csv, column, values, diag)
-              : copy_state(kind, &kind->states[variable - axes], column, values, diag)))
+    if (!(variable < axes ? copy_coordinates(loader, variable, column, values, diag)
+                          : copy_state(kind, &kind->states[variable - axes], column, values, diag)))
         return false;
     *hash = hash_word(*hash, (uint64_t)variable);
     for (int64_t row = 0; row < kind->count; row++) *hash = hash_number(*hash, values[row]);
@@ -157,10 +179,11 @@ bool csv_agents_plan(ModelBuilder *builder, Kind *kind) {
          plan_ok(&builder->plan) && variable < builder->grid.axes + kind->state_count; variable++) {
         int column = column_of(builder, kind, variable);
         if (column != CSV_NO_COLUMN) used[column] = true;
-        else if (variable < builder->grid.axes && !kind->position[variable].given && !drawn)
-            csv_find_column(kind->csv, name_of(builder, kind, variable),
-                            section_find(&kind->section, "file")->place,
-                            kind->position[variable].key, &column, builder->diag);
+        else if (variable < builder->grid.axes && !kind->position.along[variable].given && !drawn &&
+                 !csv_find_column(kind->csv, name_of(builder, kind, variable),
+                                  section_find(&kind->section, "file")->place,
+                                  kind->position.along[variable].key, &column, builder->diag))
+            position_columns_append_advice(&builder->grid, kind->csv, variable, builder->diag);
     }
     for (int column = 0; plan_ok(&builder->plan) && column < csv_column_count(kind->csv); column++)
         if (!used[column] && csv_heading(kind->csv, column)[0])

@@ -36,7 +36,7 @@ static void check_position(AgentScope *agent, Stage *stage, Node exempt) {
     for (int axis = 0; axis < builder->grid.axes; axis++)
         stage_check(&builder->plan, stage,
                     graph_or(builder->graph, exempt, placement_is_on_grid(agent, axis)),
-                    (kind->density.given ? kind->density : kind->position[axis]).place,
+                    (kind->density.given ? kind->density : kind->position.along[axis]).place,
                     placement_failure(builder, kind, axis));
 }
 
@@ -193,9 +193,9 @@ static void check_unused_keys(AgentScope *agent) {
         formula_lower(&kind->states[i].initial, &agent->scope);
     for (int axis = 0; axis < builder->grid.axes; axis++) {
         bool in_file = csv_agents_has_axis(builder, kind, axis);
-        if (in_file && kind->position[axis].given)
-            formula_lower(&kind->position[axis], &agent->scope);
-        warn_of_position(builder, kind, &kind->position[axis], in_file);
+        if (in_file && kind->position.along[axis].given)
+            formula_lower(&kind->position.along[axis], &agent->scope);
+        warn_of_position(builder, kind, &kind->position.along[axis], in_file);
     }
     warn_of_position(builder, kind, &kind->density, csv_agents_has_position(builder, kind));
 }

@@ -4,6 +4,7 @@
 #include "agents/lifecycle/weighted_sampling.h"
 #include "agents/model/key_checks.h"
 #include "agents/model/ops.h"
+#include "solvers/grid/earth.h"
 #include "solvers/grid/random_functions.h"
 #include "solvers/grid/solid.h"
 
@@ -12,7 +13,7 @@
 
 bool placement_needs_cdf(const ModelBuilder *builder, const Kind *kind) {
     return kind->density.given ||
-           (!key_given_on_any_axis(kind->position) && (builder->solid || kind->exclusive));
+           (!key_given_on_any_axis(kind->position.along) && (builder->solid || kind->exclusive));
 }
 
 static Node weight_of_cell(ModelBuilder *builder, const Kind *kind) {
@@ -62,14 +63,27 @@ static Node drawn_cell(AgentScope *agent, int axis) {
     return cell;
 }
 
+static Node lower_key(AgentScope *agent, const Scope *caller, int axis) {
+    return agent_scope_lower_once(agent, caller, &agent->kind->position.along[axis],
+                                  &agent->initial_position[axis]);
+}
+
+static Node given_coordinate(AgentScope *agent, const Scope *caller, int axis) {
+    ModelBuilder *builder = builder_of(caller);
+    if (!agent->kind->position.in_degrees[axis]) return lower_key(agent, caller, axis);
+    Node degrees[2] = {0};
+    for (int a = 0; a < 2; a++)
+        if (a == axis || lonlat_is_coupled(&builder->grid))
+            degrees[a] = lower_key(agent, caller, a);
+    return lonlat_to_coordinate(builder, axis, degrees);
+}
+
 static Node unfolded_position(AgentScope *agent, const Scope *caller, int axis) {
     ModelBuilder *builder = builder_of(caller);
     Graph *graph = builder->graph;
-    const Formula *formula = &agent->kind->position[axis];
+    const Formula *formula = &agent->kind->position.along[axis];
     if (formula->given)
-        return position_of_coordinate(
-            builder, axis,
-            agent_scope_lower_once(agent, caller, formula, &agent->initial_position[axis]));
+        return position_of_coordinate(builder, axis, given_coordinate(agent, caller, axis));
     Node fraction =
         GRAPH(graph, wide_uniform, random_functions_implicit_draw(&agent->scope, formula, 0));
     if (!agent->kind->block_cdf)
@@ -99,7 +113,7 @@ Node placement_is_on_grid(AgentScope *agent, int axis) {
     const Grid *grid = &builder->grid;
     const Kind *kind = agent->kind;
     if (agent->point.position[axis]) return builder_number(builder, 1);
-    if (!kind->position[axis].given) {
+    if (!kind->position.along[axis].given) {
         if (!kind->block_cdf || axis) return builder_number(builder, 1);
         Node total = weighted_sampling_total(builder, kind);
         return GRAPH(graph, wide_less, builder_number(builder, 0), total);
@@ -116,10 +130,14 @@ Node placement_is_on_grid(AgentScope *agent, int axis) {
 
 const char *placement_failure(ModelBuilder *builder, const Kind *kind, int axis) {
     const Grid *grid = &builder->grid;
-    if (!kind->position[axis].given)
+    if (!kind->position.along[axis].given)
         return pool_format(builder->pool, "no %s cell%s is left", kind->exclusive ? "free" : "open",
                            kind->density.given ? " with a position.density above 0" : "");
+    if (kind->position.in_degrees[axis])
+        return pool_format(builder->pool,
+                           "the position is not on the grid, which lies within " EXTENT_FORMAT ",",
+                           EXTENT_ARGUMENTS(&grid->extent));
     return pool_format(builder->pool, "%s is not on the grid, which spans %g to %g,",
-                       kind->position[axis].key, grid->origin[axis],
+                       kind->position.along[axis].key, grid->origin[axis],
                        grid->origin[axis] + grid->size[axis]);
 }

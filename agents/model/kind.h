@@ -4,6 +4,7 @@
 #include "agents/model/ops.h"
 #include "io/csv/csv.h"
 #include "solvers/field/field.h"
+#include "solvers/grid/lonlat.h"
 #include "solvers/runtime/parallel/ranks.h"
 
 typedef struct Kind Kind;
@@ -83,7 +84,8 @@ struct Kind {
     Csv *csv;                /* owned; NULL without a file */
     bool exclusive;
     int boundary_rules; /* packed as motion/kernels/motion.h describes */
-    Formula position[3], density, velocity[3], next[3], diffusion[3], die, arrive;
+    PositionKeys position;
+    Formula density, velocity[3], next[3], diffusion[3], die, arrive;
     unsigned motion_uses[3]; /* Scope.uses of the velocity or next position along each axis */
 
     AgentState *states;

@@ -4,9 +4,21 @@
 
 #include "agents/motion/path.h"
 #include "agents/motion/stiffness.h"
+#include "solvers/grid/earth.h"
 #include "solvers/grid/quantity.h"
 
 typedef enum { FORWARD_EULER, MIDPOINT_RULE, RK4 } DriftMethod;
+
+static void warn_of_distortion(ModelBuilder *builder, const Kind *kind) {
+    const Formula *key = kind->velocity[0].given && !(kind->motion_uses[0] & ALLOW_WIND)
+                             ? &kind->velocity[0]
+                             : &kind->diffusion[0];
+    if (key->given && builder->grid.extent.size_error > MAX_SIZE_ERROR)
+        builder_warn(builder, key->place,
+                     "%s is in the grid's metres, which are over %.0f%% off true ones; only [wind] "
+                     "is scaled, so give a current there, or use a `crs` that suits the place",
+                     key->key, 100 * MAX_SIZE_ERROR);
+}
 
 /* Each formula is lowered in a scope of its own, where no let or next.* has been lowered yet, so
    that all that it reads through them is recorded. */
@@ -25,6 +37,7 @@ bool drift_find_uses(AgentScope *agent) {
             if (kind->motion_uses[axis] & ALLOW_WIND && !boundary_find(&kind->section, axis, high))
                 builder->unset_drift_faces |= 1 << (2 * axis + high);
     }
+    warn_of_distortion(builder, kind);
     return true;
 }
 

@@ -13,6 +13,8 @@ static const Key KEYS[] = {
     {"count", "0", .help = "how many there are at the start"},
     {"file", .is_text = true, .help = "or a CSV file, with x, y, z and states as columns"},
     {"position.@", .help = "where they start; by default, anywhere in the open cells"},
+    {"position.lon", .help = "in place of position.x, with `lonlat` or `crs`"},
+    {"position.lat", .help = "in place of position.y"},
     {"position.density", .help = "or at random, in proportion to this"},
     {"state.*", .help = "declares a state, with its first value"},
     {"labels.*", .is_text = true, .help = "names for a state's values 0, 1, 2 ..."},
@@ -135,9 +137,8 @@ static bool read_axis(ModelBuilder *builder, Kind *kind, int axis) {
     Language *language = &builder->language;
     const Section *section = &kind->section;
     Formula *next = &kind->next[axis], *diffusion = &kind->diffusion[axis],
-            *position = &kind->position[axis];
-    if (!formula_read_axis(position, language, section, "position", axis) ||
-        !formula_read_axis(&kind->velocity[axis], language, section, "velocity", axis) ||
+            *position = &kind->position.along[axis];
+    if (!formula_read_axis(&kind->velocity[axis], language, section, "velocity", axis) ||
         !formula_read_axis(next, language, section, "next", axis) ||
         !formula_read_axis(diffusion, language, section, "diffusion", axis))
         return false;
@@ -179,6 +180,7 @@ static bool read_kind(ModelBuilder *builder, const Kinds *kinds, Kind *kind) {
     kind->captured = builder_number(builder, 0);
     bool ok = plan_ok(&builder->plan) && read_counts(builder, kinds, kind) &&
               read_boundary_rules(builder, kind) &&
+              lonlat_read_position(&kind->position, builder, section) &&
               formula_read(&kind->die, &builder->language, section, "die") &&
               formula_read(&kind->density, &builder->language, section, "position.density");
     for (int axis = 0; ok && axis < builder->grid.axes; axis++) ok = read_axis(builder, kind, axis);

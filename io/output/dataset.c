@@ -98,6 +98,14 @@ bool dataset_open(Dataset **out, const char *path, DatasetOptions options, Diag 
 
 /* Dimensions and variables */
 
+bool dataset_is_continued(const Dataset *dataset) {
+    return dataset->options.mode == DATASET_CONTINUE;
+}
+
+bool dataset_lacks(const Dataset *dataset, const char *name) {
+    return dataset_is_continued(dataset) && schema_find_variable(&dataset->store.schema, name) < 0;
+}
+
 static bool may_add(Dataset *dataset, const char *name, bool is_taken) {
     return require(dataset, !dataset->is_defined, name, "it was added after the first flush") &&
            require(dataset, !is_taken, name, "the name is taken");
@@ -107,7 +115,7 @@ int dataset_add_dimension(Dataset *dataset, const char *name, size_t length) {
     if (!is_ok(dataset)) return NO_ID;
     Schema *schema = &dataset->store.schema;
     int found = schema_find_dimension(schema, name);
-    if (dataset->options.mode == DATASET_CONTINUE) {
+    if (dataset_is_continued(dataset)) {
         if (found < 0) return refuse_continuing(dataset, name, "is not in it");
         if (schema->dimensions.at[found].length == length) return found;
         return refuse_continuing(dataset, name, "has another length in it");
@@ -125,7 +133,7 @@ static int find_existing_variable(Dataset *dataset, const char *name, DatasetTyp
     if (variable->info.type != type)
         return refuse_continuing(dataset, name, "has another type in it");
     if (variable->info.rank != rank ||
-        memcmp(variable->dimensions, dimensions, (size_t)rank * sizeof *dimensions) != 0)
+        (rank && memcmp(variable->dimensions, dimensions, (size_t)rank * sizeof *dimensions) != 0))
         return refuse_continuing(dataset, name, "has other dimensions in it");
     return found;
 }
@@ -142,7 +150,7 @@ static void choose_storage(const Dataset *dataset, SchemaVariable *variable) {
 int dataset_add_variable(Dataset *dataset, const char *name, DatasetType type, int rank,
                          const int *dimensions) {
     if (!is_ok(dataset)) return NO_ID;
-    if (dataset->options.mode == DATASET_CONTINUE)
+    if (dataset_is_continued(dataset))
         return find_existing_variable(dataset, name, type, rank, dimensions);
     Schema *schema = &dataset->store.schema;
     int same_name_dimension = schema_find_dimension(schema, name);
@@ -182,6 +190,11 @@ void dataset_set_text(Dataset *dataset, int variable, const char *name, const ch
 
 void dataset_set_number(Dataset *dataset, int variable, const char *name, double number) {
     set_attribute(dataset, variable, name, (AttributeValue){ATTRIBUTE_NUMBER, .number = number});
+}
+
+void dataset_set_pair(Dataset *dataset, int variable, const char *name, const double numbers[2]) {
+    set_attribute(dataset, variable, name,
+                  (AttributeValue){ATTRIBUTE_PAIR, .number = numbers[0], .second = numbers[1]});
 }
 
 void dataset_set_integer(Dataset *dataset, int variable, const char *name, int64_t integer) {

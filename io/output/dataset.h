@@ -27,15 +27,21 @@ bool dataset_check_path(const char *path, DatasetOpenMode mode, Diag *diag);
    added before then. On success the caller calls dataset_close or dataset_discard. */
 bool dataset_open(Dataset **out, const char *path, DatasetOptions options, Diag *diag);
 
+/* Whether the dataset is continued, and was made without this variable. */
+bool dataset_lacks(const Dataset *dataset, const char *name);
+bool dataset_is_continued(const Dataset *dataset);
+
 /* Errors in the calls below are sticky: the first is kept, and dataset_flush reports it. After an
    error only global attributes can be set, to record why the output ends. dataset_close adds them
    to what was last flushed. */
 int dataset_add_dimension(Dataset *dataset, const char *name, size_t length);
-/* The rank is from 1 to 4. A variable named like a dimension must have only that dimension. */
+/* The rank is at most 4. A scalar has one slice. A variable named like a dimension must have only
+   that dimension. */
 int dataset_add_variable(Dataset *dataset, const char *name, DatasetType type, int rank,
                          const int *dimensions);
 void dataset_set_text(Dataset *dataset, int variable, const char *name, const char *text);
 void dataset_set_number(Dataset *dataset, int variable, const char *name, double number);
+void dataset_set_pair(Dataset *dataset, int variable, const char *name, const double numbers[2]);
 void dataset_set_integer(Dataset *dataset, int variable, const char *name, int64_t integer);
 /* The list 0, 1 ... count - 1, of this type. */
 void dataset_set_indices(Dataset *dataset, int variable, const char *name, DatasetType type,

@@ -77,7 +77,7 @@ static bool read_special(const char *text, double *out) {
 bool dataset_reader_number(DatasetReader *reader, const DatasetVariable *variable, const char *name,
                            double *out) {
     AttributeValue value = get(reader, variable, name);
-    if (value.kind == ATTRIBUTE_NONE) return false;
+    if (value.kind == ATTRIBUTE_NONE || value.kind == ATTRIBUTE_PAIR) return false;
     if (value.kind == ATTRIBUTE_TEXT) return read_special(value.text, out);
     *out = value.kind == ATTRIBUTE_NUMBER ? value.number : (double)value.integer;
     return true;

@@ -21,10 +21,12 @@
 #include "solvers/forcing/series.h"
 #include "solvers/forcing/wind.h"
 #include "solvers/grid/initial_values.h"
+#include "solvers/grid/lonlat.h"
 #include "solvers/grid/random_functions.h"
 #include "solvers/grid/solid.h"
 #include "solvers/reaction/damping.h"
 #include "solvers/runtime/parallel/halo_depth.h"
+#include "solvers/step/distortion_check.h"
 #include "solvers/step/operator_splitting.h"
 
 #include <string.h>
@@ -75,7 +77,8 @@ static bool declare_names(Model *model) {
     }
     Section telemetry = scenario_section(&model->ini, &TELEMETRY_SECTION);
     return ok && neighbours_add_functions(&builder->language) &&
-           telemetry_declare(&model->telemetry, builder, &telemetry);
+           telemetry_declare(&model->telemetry, builder, &telemetry) &&
+           lonlat_add_names(&builder->language);
 }
 
 static bool apply_overrides(ModelBuilder *builder, const Options *options) {
@@ -115,7 +118,7 @@ static bool read_keys(Model *model) {
     }
     ok = ok && wind_read(builder, &wind) && series_read_all(builder) && maps_read(builder) &&
          run_calendar_check(builder) && solid_read(builder, &grid) && fields_read(builder) &&
-         unused_keys_check(builder);
+         unused_keys_check(builder) && distortion_check(builder);
     return ok && densities_read(builder) && kind_section_read_all(builder, &model->kinds);
 }
 

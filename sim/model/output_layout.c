@@ -2,6 +2,7 @@
    apply. */
 #include "sim/model/output_layout.h"
 
+#include "sim/model/output_georeference.h"
 #include "solvers/compiler/expr/parameter.h"
 #include "solvers/forcing/run_calendar.h"
 
@@ -15,6 +16,7 @@ typedef struct {
     Dataset *dataset;
     SymbolTable taken;
     DatasetType real;
+    int axis_dimensions[3], axis_variables[3];
 } LayoutDefiner;
 
 static bool reserve_name(LayoutDefiner *definer, const char *name, Place place) {
@@ -70,6 +72,8 @@ static int add_axis(LayoutDefiner *definer, int axis) {
     const Grid *grid = &definer->builder->grid;
     int dimension = add_dimension(definer, NAMES[axis], (size_t)grid->cells[axis]);
     int variable = add_variable(definer, NAMES[axis], NOWHERE, DATASET_DOUBLE, 1, &dimension);
+    definer->axis_dimensions[axis] = dimension;
+    definer->axis_variables[axis] = variable;
     set_attribute(definer, variable, "long_name",
                   pool_format(definer->builder->pool, "%s of the cell's centre", NAMES[axis]));
     if (definer->dataset && grid->cells[axis] == 1) /* a single centre does not imply the spacing */
@@ -160,6 +164,73 @@ static const char *unused_name(const LayoutDefiner *definer, const char *name) {
     return name;
 }
 
+static const char *const DEGREE_NAMES[] = {"lon", "lat"},
+                         *const DEGREE_WORDS[] = {"longitude", "latitude"},
+                         *const DEGREE_UNITS[] = {"degrees_east", "degrees_north"};
+
+static int add_degrees(LayoutDefiner *definer, const char *name, int axis, int rank,
+                       const int *dimensions) {
+    int variable = add_variable(definer, name, NOWHERE, DATASET_DOUBLE, rank, dimensions);
+    set_attribute(definer, variable, "long_name", DEGREE_WORDS[axis]);
+    set_attribute(definer, variable, "units", DEGREE_UNITS[axis]);
+    return variable;
+}
+
+static void add_kind_degrees(LayoutDefiner *definer, KindVariables *out, const Kind *kind) {
+    for (int axis = 0; axis < 2; axis++) {
+        const char *name =
+            pool_format(definer->builder->pool, "%s_%s", kind->name, DEGREE_NAMES[axis]);
+        out->degrees[axis] = add_degrees(definer, unused_name(definer, name), axis, 1, &out->row);
+    }
+    out->has_degrees = true;
+}
+
+/* Returns the value for `coordinates`. The mapping is among them, so that xarray keeps it with each
+ * variable. */
+static const char *add_cell_degrees(LayoutDefiner *definer, const char *mapping) {
+    static const char *const STANDARD_NAMES[] = {"projection_x_coordinate",
+                                                 "projection_y_coordinate"};
+    const Grid *grid = &definer->builder->grid;
+    int rank = min_int(grid->axes, 2), variables[2];
+    const int dimensions[2] = {definer->axis_dimensions[rank - 1], definer->axis_dimensions[0]};
+    const char *names[2];
+    for (int axis = 0; axis < 2; axis++) {
+        if (!(names[axis] = unused_name(definer, DEGREE_NAMES[axis]))) return NULL;
+        variables[axis] = add_degrees(definer, names[axis], axis, rank, dimensions);
+        set_attribute(definer, variables[axis], "standard_name", DEGREE_WORDS[axis]);
+        if (axis >= rank) continue;
+        set_attribute(definer, definer->axis_variables[axis], "standard_name",
+                      STANDARD_NAMES[axis]);
+        set_attribute(definer, definer->axis_variables[axis], "units", "m");
+        set_attribute(definer, definer->axis_variables[axis], "axis", axis ? "Y" : "X");
+    }
+    if (!output_write_lonlat(definer->dataset, variables, grid))
+        diag_no_memory(definer->builder->diag);
+    return pool_format(definer->builder->pool, "%s %s %s", names[0], names[1], mapping);
+}
+
+static void add_grid_mapping(LayoutDefiner *definer, const OutputLayout *layout, const char *name) {
+    int mapping = add_variable(definer, name, NOWHERE, DATASET_INT8, 0, NULL);
+    output_write_grid_mapping(definer->dataset, mapping, &definer->builder->grid);
+    const char *coordinates = add_cell_degrees(definer, name);
+    size_t count = definer->config->variable_count;
+    for (size_t i = 0; i < count + (definer->builder->solid != NULL); i++) {
+        int variable = i < count ? layout->variables[i] : layout->solid;
+        set_attribute(definer, variable, "grid_mapping", name);
+        set_attribute(definer, variable, "coordinates", coordinates);
+    }
+}
+
+/* A stored output that has no georeference is continued without one. */
+static void add_georeference(LayoutDefiner *definer, OutputLayout *layout) {
+    if (!definer->builder->grid.projection || !definer->dataset) return;
+    const char *name = unused_name(definer, "crs");
+    if (!name || dataset_lacks(definer->dataset, name)) return;
+    for (size_t i = 0; i < definer->config->kind_count; i++)
+        add_kind_degrees(definer, &layout->kinds[i], definer->config->kinds[i]);
+    if (!dataset_is_continued(definer->dataset)) add_grid_mapping(definer, layout, name);
+}
+
 static void add_log(LayoutDefiner *definer, OutputLayout *layout) {
     const char *name = unused_name(definer, "commands");
     layout->log_byte =
@@ -187,6 +258,7 @@ bool output_layout_define(OutputLayout *out, ModelBuilder *builder, const Output
         add_kind(&definer, &out->kinds[i], config->kinds[i], time);
     add_telemetry(&definer, out);
     add_log(&definer, out);
+    add_georeference(&definer, out);
     symbol_table_free(&definer.taken);
     return plan_ok(&builder->plan);
 }

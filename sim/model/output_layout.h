@@ -8,7 +8,9 @@
 typedef struct {
     int row; /* a dimension */
     int count, time;
-    int *columns; /* the id, the position and the states */
+    int *columns;     /* the id, the position and the states */
+    int degrees[2];   /* the longitude and the latitude */
+    bool has_degrees; /* false without a dataset */
 } KindVariables;
 
 /* The dataset's ids for the dimensions and variables. The arrays live in the model's pool. */

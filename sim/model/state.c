@@ -80,9 +80,10 @@ static void add_field(StateRegistry *registry, ModelBuilder *builder, const Fiel
    digest: the id enters every value's hash anyway, and last.* and carries exist only where they are
    used. */
 static const char *digest_name(const Kind *kind, int axes, int column) {
+    static const char *const POSITIONS[] = {"position.x", "position.y", "position.z"};
     int axis = column - 1, state = axis - axes;
     if (axis < 0 || state >= kind->state_count) return NULL;
-    return axis < axes ? kind->position[axis].key : kind->states[state].name;
+    return axis < axes ? POSITIONS[axis] : kind->states[state].name;
 }
 
 static void add_kind(StateRegistry *registry, ModelBuilder *builder, Kind *kind) {

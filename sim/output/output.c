@@ -8,6 +8,7 @@
 #include "sim/model/output_layout.h"
 #include "sim/output/gather.h"
 #include "solvers/backend/system/machine.h"
+#include "solvers/grid/earth.h"
 #include "solvers/runtime/memory/arena.h"
 
 #include <inttypes.h>
@@ -24,6 +25,8 @@ struct Output {
     const Model *model; /* the simulation's first model, which a rebuild does not free */
     Writer *writer;
     OutputLayout layout;
+    Projection
+        *projection; /* a copy of the grid's, for the thread that converts positions; or NULL */
 
     OutputExtent extent; /* including what is posted or buffered */
     size_t buffered_rows;
@@ -47,6 +50,7 @@ static void output_free(Output *output) {
     free(output->row_buffer);
     free(output->log_buffer.at);
     free(output->kind_rows);
+    projection_close(output->projection);
     free(output);
 }
 
@@ -94,6 +98,7 @@ static bool open_dataset(Output *output, Model *model, DatasetOpenMode opening, 
 bool output_open(Output **out, Simulation *simulation, Writer *writer, DatasetOpenMode opening,
                  const char *aside, Diag *diag) {
     Model *model = simulation->first;
+    const Projection *projection = model->builder.grid.projection;
     Output *output = malloc(sizeof *output);
     if (!output) return diag_no_memory(diag);
     *output =
@@ -102,6 +107,7 @@ bool output_open(Output **out, Simulation *simulation, Writer *writer, DatasetOp
                  .kind_rows = calloc(model->output.kind_count + 1, sizeof(size_t))};
     bool ok =
         ((output->row_buffer && output->kind_rows) || diag_no_memory(diag)) &&
+        (!projection || projection_copy(&output->projection, projection, diag)) &&
         open_dataset(output, model, opening, aside, diag) &&
         (opening == DATASET_CONTINUE ? !output->dataset || dataset_flush(output->dataset, diag)
                                      : write_solid(output, diag));
@@ -164,6 +170,37 @@ static const void *values_to_write(const Output *output, const HostCopy *host_co
     return values;
 }
 
+/* On either thread. All the longitudes, and then all the latitudes. The caller frees them. */
+static double *find_degrees(const Output *output, const HostCopy *host_copy, Diag *diag) {
+    const Grid *grid = &output->model->builder.grid;
+    size_t count = host_copy->count;
+    double *degrees = calloc(2 * count + 1, sizeof *degrees);
+    if (!degrees) {
+        diag_no_memory(diag);
+        return NULL;
+    }
+    for (int axis = 0; axis < 2 && axis < grid->axes; axis++)
+        memcpy(degrees + axis * count, values_to_write(output, host_copy, 1 + axis),
+               count * sizeof *degrees);
+    earth_to_lonlat(grid, output->projection, count, degrees, degrees + count);
+    return degrees;
+}
+
+static void write_degrees(Output *output, size_t kind, int axis, size_t first, size_t count,
+                          const void *values) {
+    const KindVariables *variables = &output->layout.kinds[kind];
+    if (variables->has_degrees)
+        dataset_write(output->dataset, variables->degrees[axis], output->kind_rows[kind] + first,
+                      count, values);
+}
+
+static bool store_degrees(void *data, const void *payload, Diag *diag) {
+    (void)diag;
+    const Band *band = payload;
+    write_degrees(data, (size_t)band->tag, band->column, band->first, band->count, band + 1);
+    return true;
+}
+
 /* Writes the times and the count of a frame's agents, after their columns. */
 static bool store_kind_end(void *data, const void *payload, Diag *diag) {
     Output *output = data;
@@ -205,8 +242,13 @@ static bool store_kind(void *data, const void *payload, Diag *diag) {
                       output->kind_rows[header.index], host_copy.count,
                       values_to_write(output, &host_copy, column));
     header.count = host_copy.count;
+    double *degrees = output->projection ? find_degrees(output, &host_copy, diag) : NULL;
+    for (int axis = 0; degrees && axis < 2; axis++)
+        write_degrees(output, header.index, axis, 0, header.count, degrees + axis * header.count);
+    bool ok = degrees || !output->projection;
+    free(degrees);
     host_copy_free(&host_copy);
-    return store_kind_end(data, &header, diag);
+    return ok && store_kind_end(data, &header, diag);
 }
 
 static bool store_flush(void *data, const void *payload, Diag *diag) {
@@ -365,6 +407,18 @@ static bool post_variable(Output *output, PayloadHeader header, Diag *diag) {
     return to && writer_post(output->writer, store_variable, output, diag);
 }
 
+static bool gather_degrees(Output *output, const HostCopy *host_copy, size_t kind, Diag *diag) {
+    double *degrees = find_degrees(output, host_copy, diag);
+    bool ok = degrees != NULL;
+    for (int axis = 0; ok && axis < 2; axis++) {
+        Band band = {.tag = (int)kind, axis, .item_bytes = sizeof *degrees};
+        ok = gather_agents(model_ranks(output->model), host_copy, degrees + axis * host_copy->count,
+                           (Sink){output->writer, store_degrees, output, band}, diag);
+    }
+    free(degrees);
+    return ok;
+}
+
 static bool gather_kind(Output *output, const Kind *kind, PayloadHeader header, Diag *diag) {
     Ranks *ranks = model_ranks(output->model);
     HostCopy host_copy = {0};
@@ -376,6 +430,7 @@ static bool gather_kind(Output *output, const Kind *kind, PayloadHeader header, 
         ok = gather_agents(ranks, &host_copy, values_to_write(output, &host_copy, column),
                            (Sink){output->writer, store_agents, output, band}, diag);
     }
+    ok = ok && (!output->projection || gather_degrees(output, &host_copy, header.index, diag));
     int64_t count = (int64_t)host_copy.count;
     host_copy_free(&host_copy);
     if (!ok || !ranks_sum(ranks, &count, 1, diag)) return false;

@@ -2,7 +2,6 @@
 #include "solvers/field/unused_keys.h"
 
 #include "solvers/field/field.h"
-#include "solvers/forcing/map.h"
 
 #include <string.h>
 
@@ -55,17 +54,7 @@ static bool check_diffusion(ModelBuilder *builder, const Field *field) {
     return check_names(builder, &general, general.syntax);
 }
 
-static void check_lonlat(ModelBuilder *builder) {
-    const IniEntry *lonlat = section_find(&builder->grid.section, "lonlat");
-    for (size_t i = 0; i < builder->cell_arrays.count; i++) {
-        const Section *section = &builder->cell_arrays.at[i]->section;
-        if (section->kind == &MAP_SECTION && section_find(section, "file")) return;
-    }
-    if (lonlat) warn(builder, lonlat->key, lonlat->place, "no map has a file");
-}
-
 bool unused_keys_check(ModelBuilder *builder) {
-    check_lonlat(builder);
     bool ok = check_boundaries(builder, &builder->grid.section);
     for (size_t i = 0; ok && i < builder->fields.count; i++)
         ok = check_boundaries(builder, &builder->fields.at[i]->cell_array.section) &&

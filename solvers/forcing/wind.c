@@ -1,6 +1,9 @@
 /* wind.c: parses [wind], and evaluates it with maps interpolated to the point. */
 #include "solvers/forcing/wind.h"
 
+#include "solvers/grid/lonlat.h"
+#include "solvers/grid/map_scale.h"
+
 #include <math.h>
 
 static const Key KEYS[] = {
@@ -28,6 +31,16 @@ Node wind_lower(const Formula along[3], const Formula *from, const Scope *scope,
     return graph_multiply(graph, value, cosine_of_degrees(graph, to_axis));
 }
 
+/* In true metres. Under `crs`, north is not along y. */
+static Node true_speed(Scope *scope, int axis) {
+    const ModelBuilder *builder = builder_of(scope);
+    const Formula *along = builder->wind, *from = &builder->wind_from;
+    if (!from->given || axis == 2 || !lonlat_is_coupled(&builder->grid))
+        return wind_lower(along, from, scope, axis);
+    Node east = wind_lower(along, from, scope, 0);
+    return map_scale_turn(scope, axis, east, wind_lower(along, from, scope, 1));
+}
+
 Node wind_at(const Scope *scope, int axis) {
     const ModelBuilder *builder = builder_of(scope);
     Scope wind_scope = *scope;
@@ -38,7 +51,12 @@ Node wind_at(const Scope *scope, int axis) {
     wind_scope.point = &point;
     wind_scope.allowed = ALLOW_TIME | ALLOW_POSITION | ALLOW_MAPS;
     wind_scope.locals = wind_scope.others = NULL;
-    return wind_lower(builder->wind, &builder->wind_from, &wind_scope, axis);
+    Node along = true_speed(&wind_scope, axis), zero = graph_constant(builder->graph, 0);
+    if (!builder->grid.projection || axis == 2) return along;
+    if (axis == 1) return map_scale_velocity(&wind_scope, axis, zero, along);
+    bool may_shear = lonlat_is_coupled(&builder->grid) && builder->grid.axes > 1;
+    return map_scale_velocity(&wind_scope, axis, along,
+                              may_shear ? true_speed(&wind_scope, 1) : zero);
 }
 
 static Node value_wind(Scope *scope, Symbol *symbol) {

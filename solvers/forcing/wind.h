@@ -15,5 +15,5 @@ bool wind_read_formulas(Formula along[3], Formula *from, Language *language,
                         const Section *section);
 Node wind_lower(const Formula along[3], const Formula *from, const Scope *scope, int axis);
 
-/* The wind's component along an axis, at the scope's point and time. */
+/* The wind's component along an axis, at the scope's point and time, in the grid's metres. */
 Node wind_at(const Scope *scope, int axis);

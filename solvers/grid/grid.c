@@ -1,7 +1,7 @@
 /* grid.c: parses [grid]. */
 #include "solvers/grid/grid.h"
 
-#include <math.h>
+#include "solvers/grid/earth.h"
 
 /* Index arithmetic along an axis must hold twice MAX_CELLS_ALONG, and a fault's item index must
    hold MAX_CELLS. */
@@ -12,8 +12,8 @@ static const Key KEYS[] = {
     {"size", .help = "the length of each axis; by default, one unit a cell"},
     {"origin", "0", .help = "the low corner"},
     {"solid", .help = "true in cells that neither fields nor agents enter"},
-    {"lonlat", .help = "where x = y = 0 is on Earth, so that maps in degrees become metres"},
-    {"crs", .help = "the map projection whose coordinates x and y are, such as EPSG:32632"},
+    {"lonlat", .help = "the longitude and latitude of x = y = 0; x and y are then metres"},
+    {"crs", .help = "or the map projection whose coordinates x and y are, such as EPSG:32632"},
     BOUNDARY_KEYS(BOUNDARY_WORDS),
 };
 const SectionKind GRID_SECTION = {"grid", SECTION_SINGLE, KEYS, COUNT_OF(KEYS)};
@@ -54,29 +54,6 @@ static bool read_cells(Grid *grid, Language *language, const Section *section) {
            diag_refuse(language->diag, cells.place, "%.3g cells will not fit in any memory", total);
 }
 
-static bool read_lonlat(Grid *grid, Language *language, const Section *section) {
-    Formula list;
-    if (!formula_read_list(&list, language, section, "lonlat")) return false;
-    grid->has_lonlat = list.given;
-    if (!list.given) return true;
-    for (int i = 0; list.syntax->count == 2 && i < 2; i++) {
-        Formula item = formula_item(&list, i);
-        if (!formula_number(&item, language, &grid->lonlat[i])) return false;
-    }
-    return (list.syntax->count == 2 && fabs(grid->lonlat[0]) <= 360 &&
-            fabs(grid->lonlat[1]) < 90) ||
-           diag_refuse(language->diag, list.place,
-                       "lonlat is a longitude, then a latitude between -90 and 90");
-}
-
-static bool read_projection(Grid *grid, const Section *section, Diag *diag) {
-    const IniEntry *crs = section_find(section, "crs");
-    if (!crs) return !grid->has_lonlat || projection_local(&grid->projection, grid->lonlat, diag);
-    Diag cause;
-    return projection_open(&grid->projection, crs->value, &cause) ||
-           diag_refuse(diag, crs->place, "%s", cause.message);
-}
-
 bool grid_read(Grid *out, Language *language, const Section *section) {
     Grid grid = {.cells = {1, 1, 1}, .size = {1, 1, 1}, .volume = 1, .section = *section};
     Formula size, origin;
@@ -86,7 +63,7 @@ bool grid_read(Grid *out, Language *language, const Section *section) {
         !formula_read_list(&origin, language, section, "origin") ||
         (size.given && !read_list(&grid, language, &size, grid.size)) ||
         !read_list(&grid, language, &origin, grid.origin) ||
-        !read_lonlat(&grid, language, section) ||
+
         !boundary_read(&grid.boundary, language, section, grid.axes, NULL))
         return false;
     for (int axis = 0; axis < 3; axis++) {
@@ -95,7 +72,10 @@ bool grid_read(Grid *out, Language *language, const Section *section) {
                                grid.size[axis]);
         grid.volume *= grid.spacing[axis] = grid.size[axis] / grid.cells[axis];
     }
-    if (!read_projection(&grid, section, language->diag)) return false;
+    if (!earth_read(&grid, language, section)) {
+        grid_free(&grid);
+        return false;
+    }
     *out = grid;
     return true;
 }

@@ -5,6 +5,14 @@
 #include "solvers/compiler/kernels/item.h"
 #include "solvers/grid/boundary.h"
 
+/* Where a grid lies on Earth. It is zeroed without `lonlat` or `crs`. */
+typedef struct {
+    double low[2], high[2]; /* of its longitudes and latitudes */
+    double central_lon;     /* under `crs`, longitudes are within 180 degrees of this */
+    double size_error;      /* the largest relative error of a cell's size */
+    Place place;            /* of the key */
+} GridExtent;
+
 /* An axis beyond `axes` has one cell, of size 1. */
 typedef struct {
     int axes;
@@ -12,9 +20,9 @@ typedef struct {
     double size[3], origin[3], spacing[3];
     double volume; /* of a cell */
     Boundary boundary;
-    bool has_lonlat;
     double lonlat[2];       /* degrees, where x = y = 0 */
     Projection *projection; /* owned; by `lonlat` or `crs`, else NULL */
+    GridExtent extent;
     Section section;
     Place place; /* of the key `cells` */
 } Grid;

@@ -4,6 +4,7 @@
 #include "io/text/date.h"
 #include "solvers/compiler/expr/language.h"
 #include "solvers/compiler/plan/reduction.h"
+#include "solvers/grid/chebyshev.h"
 #include "solvers/grid/grid.h"
 #include "solvers/grid/input.h"
 
@@ -22,6 +23,11 @@ typedef struct {
     const char *units, *file; /* NULL until an input file states units */
 } StatedUnits;
 
+/* What kernels need of a `crs`. Each is fitted when first used; see lonlat.c and map_scale.c. */
+typedef struct {
+    Chebyshev vertical, coordinates, scales, direction;
+} ProjectionSeries;
+
 /* A ModelBuilder points into itself, so it must not move after builder_init. */
 typedef struct ModelBuilder {
     Language language; /* must be first: see builder_of */
@@ -31,6 +37,7 @@ typedef struct ModelBuilder {
     Diag *diag;
 
     Grid grid;
+    ProjectionSeries projection_series;
     double dt, duration;
     int order;         /* of accuracy in time: 1 or 2 */
     double tolerance;  /* relative, of one step's reactions; 0 without error control */

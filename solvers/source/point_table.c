@@ -6,6 +6,7 @@
 #include "io/util/hash.h"
 #include "solvers/compiler/expr/token.h"
 #include "solvers/forcing/file_units.h"
+#include "solvers/grid/position_columns.h"
 
 void point_table_free(PointTable *table) {
     csv_free(table->csv);
@@ -98,6 +99,13 @@ bool point_table_read(PointTable *out, ModelBuilder *builder, const Section *sec
     return ok && builder_add_input(builder, section, &READER, out);
 }
 
+bool point_table_degrees(PointTable *table, ModelBuilder *builder, int axis, Node *out) {
+    int index = CSV_NO_COLUMN;
+    *out = 0;
+    return position_columns_find(&builder->grid, table->csv, axis, &index, builder->diag) &&
+           (index == CSV_NO_COLUMN || (*out = load_column(table, builder, index)));
+}
+
 Node point_table_coordinate(PointTable *table, ModelBuilder *builder, int axis) {
     const char name[] = {(char)('x' + axis), '\0'};
     int index = CSV_NO_COLUMN;
@@ -105,7 +113,8 @@ Node point_table_coordinate(PointTable *table, ModelBuilder *builder, int axis) 
     if (index != CSV_NO_COLUMN) return load_column(table, builder, index);
     diag_refuse(builder->diag, csv_heading_place(table->csv),
                 "a table of sources needs the column '%s', but this has only ", name);
-    return csv_append_headings(table->csv, builder->diag);
+    csv_append_headings(table->csv, builder->diag);
+    return position_columns_append_advice(&builder->grid, table->csv, axis, builder->diag);
 }
 
 bool point_table_check(const PointTable *table, Diag *diag) {

@@ -28,6 +28,9 @@ void point_table_free(PointTable *table);
 
 size_t point_table_rows(const PointTable *table);
 
+/* The variable of the longitude or latitude that stands for an axis, or else the null node. */
+bool point_table_degrees(PointTable *table, ModelBuilder *builder, int axis, Node *out);
+
 /* The variable of the column x, y or z, which must be there. */
 Node point_table_coordinate(PointTable *table, ModelBuilder *builder, int axis);
 

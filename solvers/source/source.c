@@ -1,6 +1,9 @@
 /* source.c: parses a source's section, and checks its points. */
 #include "solvers/source/source.h"
 
+#include "solvers/grid/earth.h"
+#include "solvers/grid/lonlat.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -9,6 +12,8 @@ static const Key KEYS[] = {
     {"position", .help = "where it is, with one value for each axis, which may depend on t and "
                          "series"},
     {"position.@", .help = "the same, axis by axis"},
+    {"position.lon", .help = "in place of position.x, with `lonlat` or `crs`"},
+    {"position.lat", .help = "in place of position.y"},
     {"file", .is_text = true,
      .help = "or a CSV table with a row for each point: x, y, z, and columns for rate and radius"},
     {"rate", .required = true, .help = "an amount per time, which may depend on t and series"},
@@ -33,11 +38,20 @@ double source_position(const Grid *grid, int axis, double coordinate) {
                                                                 : position;
 }
 
-static Node read_coordinate(Source *source, Scope *scope, const Formula *list, int axis) {
+static Node read_column(Source *source, ModelBuilder *builder, int axis) {
+    Node degrees = 0;
+    if (!point_table_degrees(&source->table, builder, axis, &degrees)) return 0;
+    source->in_degrees[axis] = degrees != 0;
+    return degrees ? degrees : point_table_coordinate(&source->table, builder, axis);
+}
+
+/* A coordinate or, if source->in_degrees says so afterwards, a longitude or latitude. */
+static Node read_axis(Source *source, Scope *scope, const Formula *list, const PositionKeys *keys,
+                      int axis) {
     ModelBuilder *builder = builder_of(scope);
     const Section *section = &source->section;
-    Formula formula;
-    if (!formula_read_axis(&formula, &builder->language, section, "position", axis)) return 0;
+    Formula formula = keys->along[axis];
+    source->in_degrees[axis] = keys->in_degrees[axis];
     if (formula.given && list->given)
         return diag_refuse(builder->diag, formula.place, "give position or %s, not both",
                            formula.key);
@@ -46,7 +60,7 @@ static Node read_coordinate(Source *source, Scope *scope, const Formula *list, i
     if (source->table.csv)
         return formula.given ? diag_refuse(builder->diag, formula.place,
                                            "give file or %s, not both", formula.key)
-                             : point_table_coordinate(&source->table, builder, axis);
+                             : read_column(source, builder, axis);
     if (formula.given) return formula_lower(&formula, scope);
     return diag_refuse(builder->diag, section->place,
                        "[source.%s] needs 'position', '%s' or 'file'", section->name, formula.key);
@@ -56,11 +70,17 @@ static bool read_position(Source *source, Scope *scope) {
     ModelBuilder *builder = builder_of(scope);
     Graph *graph = builder->graph;
     Formula list;
-    if (!formula_read_list(&list, &builder->language, &source->section, "position") ||
+    PositionKeys keys;
+    Node given[3] = {0};
+    if (!lonlat_read_position(&keys, builder, &source->section) ||
+        !formula_read_list(&list, &builder->language, &source->section, "position") ||
         (list.given && !grid_check_list(&builder->grid, &list, builder->diag)))
         return false;
+    for (int axis = 0; axis < builder->grid.axes; axis++)
+        if (!(given[axis] = read_axis(source, scope, &list, &keys, axis))) return false;
     for (int axis = 0; axis < builder->grid.axes; axis++) {
-        Node coordinate = read_coordinate(source, scope, &list, axis);
+        Node coordinate =
+            source->in_degrees[axis] ? lonlat_to_coordinate(builder, axis, given) : given[axis];
         if (!time_formula_build(&source->coordinates[axis], graph, builder->pool, coordinate,
                                 scope->time))
             return false;
@@ -115,14 +135,19 @@ static bool check_point(Source *source, ModelBuilder *builder, size_t row, Place
         if (!graph_is_steady(builder->graph, source->coordinates[axis].node)) continue;
         double coordinate = time_formula_at(&source->coordinates[axis], 0),
                position = source_position(grid, axis, coordinate);
-        if (!(position >= 0 && position <= grid->cells[axis]))
+        if (position >= 0 && position <= grid->cells[axis]) continue;
+        Place place = point_table_place(&source->table, row, source->coordinate_places[axis]);
+        if (source->in_degrees[axis])
             return diag_refuse(
-                builder->diag,
-                point_table_place(&source->table, row, source->coordinate_places[axis]),
-                "the position of source '%s' is off the grid: %c is %g, and the grid spans %g to "
-                "%g",
-                source->section.name, 'x' + axis, coordinate, grid->origin[axis],
-                grid->origin[axis] + grid->size[axis]);
+                builder->diag, place,
+                "the position of source '%s' is off the grid, which lies within " EXTENT_FORMAT,
+                source->section.name, EXTENT_ARGUMENTS(&grid->extent));
+        return diag_refuse(
+            builder->diag, place,
+            "the position of source '%s' is off the grid: %c is %g, and the grid spans %g to "
+            "%g",
+            source->section.name, 'x' + axis, coordinate, grid->origin[axis],
+            grid->origin[axis] + grid->size[axis]);
     }
     double radius = time_formula_at(&source->radius, 0);
     return (radius >= 0 && isfinite(radius)) ||

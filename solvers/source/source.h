@@ -15,6 +15,7 @@ typedef struct {
     TimeFormula scale, profile;
     TimeFormula radius, coordinates[3];
     Place rate_place, coordinate_places[3];
+    bool in_degrees[3]; /* the coordinate comes from a longitude or a latitude */
     bool moves;
 
     /* Unless it moves: the cells of all its points, and for each row where its own end. */

@@ -9,6 +9,7 @@ add_subdirectory(runtime/parallel)
 
 waft_model_test(grid/boundary)
 waft_model_test(grid/field_operators)
+waft_model_test(grid/lonlat)
 waft_model_test(grid/random_functions)
 waft_model_test(grid/solid)
 waft_model_test(grid/solid_area)

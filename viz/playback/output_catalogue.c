@@ -1,7 +1,7 @@
 /* output_catalogue.c: recognises an output's variables by their dimensions and attributes. */
 #include "viz/playback/output_catalogue.h"
 
-#include "io/text/span.h"
+#include "io/text/word.h"
 #include "io/units/time_units.h"
 
 #include <limits.h>
@@ -57,7 +57,12 @@ static const char *find_row_dimension(DatasetReader *reader, const DatasetVariab
     return ids ? ids->dimensions[0] : NULL;
 }
 
-/* A kind's columns are the id, the time, the position and then the states. */
+static bool is_lon_or_lat(DatasetReader *reader, const DatasetVariable *variable) {
+    const char *units = dataset_reader_text(reader, variable, "units");
+    return units && word_is_among(span_of(units), "degrees_east degrees_north");
+}
+
+/* A kind's columns are the id, the time, the position, the states, and any degrees. */
 static void add_kind(Catalogue *catalogue, DatasetReader *reader, const char *row,
                      size_t max_states, Pool *pool) {
     if (!span_ends_with(span_of(row), "_row")) return;
@@ -70,7 +75,7 @@ static void add_kind(Catalogue *catalogue, DatasetReader *reader, const char *ro
          kind.states && kind.labels && (variable = dataset_reader_variable(reader, i)); i++)
         if (has_only_dimension(variable, row) &&
             strncmp(variable->name, row, (size_t)length + 1) == 0 &&
-            column++ >= 2 + catalogue->axes) {
+            column++ >= 2 + catalogue->axes && !is_lon_or_lat(reader, variable)) {
             kind.labels[kind.state_count] =
                 copy_text(pool, dataset_reader_text(reader, variable, "flag_meanings"));
             kind.states[kind.state_count++] = copy_text(pool, variable->name + length + 1);

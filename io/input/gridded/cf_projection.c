@@ -10,10 +10,10 @@ typedef struct {
     const char *key;      /* PROJ's */
     const char *names[3]; /* the attributes that may give it */
     bool is_optional;
-} Parameter;
+} CfParameter;
 
 // clang-format off
-static const Parameter
+static const CfParameter
     LON_0 = {"lon_0", .names = {"straight_vertical_longitude_from_pole",
                                 "longitude_of_central_meridian", "longitude_of_projection_origin"}},
     LAT_0 = {"lat_0", .names = {"latitude_of_projection_origin"}},
@@ -34,10 +34,10 @@ static const Parameter
 
 typedef struct {
     const char *name, *proj;
-    const Parameter *parameters[4];
-} Method;
+    const CfParameter *parameters[4];
+} CfProjection;
 
-static const Method METHODS[] = {
+static const CfProjection METHODS[] = {
     {"albers_conical_equal_area", "aea", {&LON_0, &CONE_LAT_0, &LAT_1}},
     {"azimuthal_equidistant", "aeqd", {&LON_0, &LAT_0}},
     {"geostationary", "geos", {&LON_0, &HEIGHT}},
@@ -81,19 +81,19 @@ static bool text_is(const ArchiveArray *mapping, const char *name, const char *w
 /* The projection */
 
 /* A first attribute that is present but no number is not made up for by the others. */
-static double value_of(const ArchiveArray *mapping, const Parameter *parameter) {
+static double value_of(const ArchiveArray *mapping, const CfParameter *parameter) {
     for (size_t i = 0; i < COUNT_OF(parameter->names) && parameter->names[i]; i++)
         if (archive_attribute(mapping, parameter->names[i]))
             return number_at(mapping, parameter->names[i], 0);
     return NAN;
 }
 
-static bool is_present(const ArchiveArray *mapping, const Parameter *parameter) {
+static bool is_present(const ArchiveArray *mapping, const CfParameter *parameter) {
     return archive_attribute(mapping, parameter->names[0]) != NULL;
 }
 
-static void add_parameter(ProjString *out, const ArchiveArray *mapping, const Method *method,
-                          const Parameter *parameter, double value) {
+static void add_parameter(ProjString *out, const ArchiveArray *mapping, const CfProjection *method,
+                          const CfParameter *parameter, double value) {
     bool is_polar = strcmp(method->name, "polar_stereographic") == 0;
     double true_scale = value_of(mapping, &LAT_TS);
     if (parameter == &ANTIPODE) value += 180;
@@ -112,7 +112,7 @@ static void add_parameter(ProjString *out, const ArchiveArray *mapping, const Me
 }
 
 /* A satellite's x and y are angles of view, which PROJ multiplies by its height. */
-static void add_plane(ProjString *out, const ArchiveArray *mapping, const Method *method,
+static void add_plane(ProjString *out, const ArchiveArray *mapping, const CfProjection *method,
                       const char *x_units) {
     double unit = 1, easting = number_at(mapping, "false_easting", 0),
            northing = number_at(mapping, "false_northing", 0);
@@ -184,7 +184,7 @@ static bool add_earth(ProjString *out, const Archive *archive, const ArchiveArra
 bool cf_projection_format(ProjString *out, const Archive *archive, const ArchiveArray *mapping,
                           const char *x_units, Diag *diag) {
     const char *name = archive_attribute_text(mapping, "grid_mapping_name");
-    const Method *method = METHODS;
+    const CfProjection *method = METHODS;
     while (method < METHODS + COUNT_OF(METHODS) && strcasecmp(method->name, name) != 0) method++;
     if (method == METHODS + COUNT_OF(METHODS))
         return archive_refuse(archive, diag,
@@ -193,7 +193,7 @@ bool cf_projection_format(ProjString *out, const Archive *archive, const Archive
                               mapping->name, name);
     snprintf(out->text, sizeof out->text, "+proj=%s", method->proj);
     for (size_t i = 0; i < COUNT_OF(method->parameters) && method->parameters[i]; i++) {
-        const Parameter *parameter = method->parameters[i];
+        const CfParameter *parameter = method->parameters[i];
         double value = value_of(mapping, parameter);
         if (isfinite(value)) add_parameter(out, mapping, method, parameter, value);
         else if (!parameter->is_optional || is_present(mapping, parameter))

@@ -29,6 +29,7 @@ static int find_split_axis(const SchemaVariable *variable) {
 }
 
 bool chunk_is_usable(const SchemaVariable *variable) {
+    if (!variable->info.rank) return !variable->compression;
     int axis = find_split_axis(variable);
     size_t max_items = UNCOMPRESSED_BYTES / dataset_item_bytes(variable->info.type);
     for (int d = 0; d < variable->info.rank; d++) {

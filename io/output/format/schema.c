@@ -55,7 +55,7 @@ int schema_add_dimension(Schema *schema, const char *name, size_t length) {
 }
 
 static int set_shape(SchemaVariable *variable, const Schema *schema, const int *dimensions) {
-    if (variable->info.rank < 1 || variable->info.rank > DATASET_MAX_RANK) return EINVAL;
+    if (variable->info.rank < 0 || variable->info.rank > DATASET_MAX_RANK) return EINVAL;
     size_t bytes = dataset_item_bytes(variable->info.type);
     for (int d = 0; d < variable->info.rank; d++) {
         if (dimensions[d] < 0 || (size_t)dimensions[d] >= schema->dimensions.count) return EINVAL;
@@ -72,7 +72,10 @@ static int set_shape(SchemaVariable *variable, const Schema *schema, const int *
 
 int schema_add_variable(Schema *schema, const char *name, DatasetType type, int rank,
                         const int *dimensions) {
-    SchemaVariable variable = {.info = {.type = type, .rank = rank}};
+    SchemaVariable variable = {
+        .info = {.type = type, .rank = rank, .shape = {1}, .dimensions = {""}},
+        .dimensions = {-1},
+        .chunk = {1}};
     int error = check_name(name);
     if (error || (error = set_shape(&variable, schema, dimensions))) return error;
     char *copy = strdup(name);
@@ -99,7 +102,8 @@ AttributeValue schema_get(const AttributeList *attributes, const char *name) {
 static bool is_same(AttributeValue a, AttributeValue b) {
     if (a.kind != b.kind) return false;
     if (a.kind == ATTRIBUTE_TEXT) return strcmp(a.text, b.text) == 0;
-    return a.integer == b.integer && a.number == b.number && signbit(a.number) == signbit(b.number);
+    return a.integer == b.integer && a.second == b.second && a.number == b.number &&
+           signbit(a.number) == signbit(b.number);
 }
 
 int schema_set(AttributeList *attributes, const char *name, AttributeValue value) {

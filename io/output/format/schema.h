@@ -11,13 +11,14 @@ typedef enum {
     ATTRIBUTE_TEXT,
     ATTRIBUTE_NUMBER,
     ATTRIBUTE_INTEGER,
+    ATTRIBUTE_PAIR,
     ATTRIBUTE_INDICES /* the numbers from 0 to `integer` - 1, of the given `type` */
 } AttributeKind;
 
 typedef struct {
     AttributeKind kind;
     const char *text;
-    double number;
+    double number, second; /* only a pair has the second */
     int64_t integer;
     DatasetType type;
 } AttributeValue;
@@ -35,6 +36,7 @@ typedef struct {
     size_t length; /* or DATASET_UNLIMITED */
 } SchemaDimension;
 
+/* A scalar has a first dimension of -1, with an empty name and a length of 1. */
 typedef struct {
     DatasetVariable info; /* owns its name; shape[0] is the current length, if it grows */
     int dimensions[DATASET_MAX_RANK];

@@ -38,6 +38,12 @@ int h5_read(const DatasetStore *store, const SchemaVariable *variable, size_t fi
 /* h5_write.c */
 extern const DatasetFormat FORMAT_HDF5;
 
+/* Selects a block, or the one value of a scalar. */
+static inline bool h5_select(hid_t space, const hsize_t *start, const hsize_t *extent) {
+    return H5Sget_simple_extent_ndims(space) == 0 ||
+           H5Sselect_hyperslab(space, H5S_SELECT_SET, start, NULL, extent, NULL) >= 0;
+}
+
 static inline void h5_sizes(hsize_t out[DATASET_MAX_RANK], const size_t sizes[DATASET_MAX_RANK]) {
     for (int d = 0; d < DATASET_MAX_RANK; d++) out[d] = sizes[d];
 }

@@ -61,6 +61,8 @@ static bool replace(hid_t object, const char *name, AttributeValue value, bool p
     switch (value.kind) {
     case ATTRIBUTE_TEXT: return put_text(object, name, value.text, prefers_characters);
     case ATTRIBUTE_NUMBER: return put(object, name, H5T_NATIVE_DOUBLE, 0, &value.number);
+    case ATTRIBUTE_PAIR:
+        return put(object, name, H5T_NATIVE_DOUBLE, 2, (double[]){value.number, value.second});
     case ATTRIBUTE_INTEGER: return put(object, name, H5T_NATIVE_INT64, 0, &value.integer);
     case ATTRIBUTE_INDICES: return put_indices(object, name, value.type, (size_t)value.integer);
     default: return true;

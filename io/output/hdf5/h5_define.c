@@ -85,7 +85,7 @@ bool h5_create_variables(hid_t file, OrderedFile *ordered, const Schema *schema,
             !create_bare_scale(file, schema, d, datasets))
             return false;
     }
-    return true;
+    return create_along(file, schema, -1, false, datasets); /* the scalars */
 }
 
 static bool attach(hid_t scale, int dimension, const Schema *schema, const hid_t *datasets) {
@@ -123,9 +123,10 @@ static bool add_scale(hid_t file, int index, const Schema *schema, const hid_t *
 bool h5_link_variables(hid_t file, const Schema *schema, const hid_t *datasets) {
     for (size_t i = 0; i < schema->variables.count; i++) {
         const SchemaVariable *variable = &schema->variables.at[i];
-        if (!link_bare_scale(file, variable->dimensions[0], schema, datasets) ||
+        int rank = variable->info.rank;
+        if ((rank && !link_bare_scale(file, variable->dimensions[0], schema, datasets)) ||
             H5Olink(datasets[i], file, variable->info.name, H5P_DEFAULT, H5P_DEFAULT) < 0 ||
-            !h5_write_ids(datasets[i], H5_DIMENSION_IDS, variable->info.rank, variable->dimensions))
+            (rank && !h5_write_ids(datasets[i], H5_DIMENSION_IDS, rank, variable->dimensions)))
             return false;
     }
     for (size_t i = 0; i < schema->dimensions.count; i++)

@@ -28,7 +28,7 @@ static bool open_entry(H5Entry *entry, hid_t file, size_t index) {
     entry->dataset = H5Dopen2(file, entry->name, H5P_DEFAULT);
     hid_t space = H5Dget_space(entry->dataset);
     entry->rank = H5Sget_simple_extent_ndims(space);
-    bool ok = entry->rank >= 1 && entry->rank <= DATASET_MAX_RANK &&
+    bool ok = entry->rank >= 0 && entry->rank <= DATASET_MAX_RANK &&
               H5Sget_simple_extent_dims(space, entry->shape, entry->max_shape) >= 0;
     H5Sclose(space);
     entry->dimension = -1;
@@ -73,11 +73,12 @@ static bool load_storage(SchemaVariable *variable, hid_t dataset) {
 }
 
 static bool load_variable(Schema *schema, const H5Entry *entry) {
-    if (H5Aexists(entry->dataset, H5_DIMENSION_IDS) <= 0) return entry->dimension >= 0;
+    if (entry->rank && H5Aexists(entry->dataset, H5_DIMENSION_IDS) <= 0)
+        return entry->dimension >= 0;
     int dimensions[DATASET_MAX_RANK];
     DatasetType type = DATASET_INT8;
     if (!find_type(entry->dataset, &type) ||
-        !h5_read_ids(entry->dataset, H5_DIMENSION_IDS, entry->rank, dimensions) ||
+        (entry->rank && !h5_read_ids(entry->dataset, H5_DIMENSION_IDS, entry->rank, dimensions)) ||
         schema_add_variable(schema, entry->name, type, entry->rank, dimensions))
         return false;
     SchemaVariable *variable = &schema->variables.at[schema->variables.count - 1];
@@ -126,7 +127,7 @@ int h5_read(const DatasetStore *store, const SchemaVariable *variable, size_t fi
     hid_t file = open_file(&ordered), dataset = H5Dopen2(file, variable->info.name, H5P_DEFAULT);
     hid_t file_space = H5Dget_space(dataset),
           memory_space = H5Screate_simple(variable->info.rank, extent, NULL);
-    bool ok = H5Sselect_hyperslab(file_space, H5S_SELECT_SET, start, NULL, extent, NULL) >= 0 &&
+    bool ok = h5_select(file_space, start, extent) &&
               H5Dread(dataset, h5_type(variable->info.type), memory_space, file_space, H5P_DEFAULT,
                       values) >= 0;
     H5Sclose(memory_space);

@@ -80,7 +80,8 @@ static bool find_headers(H5Writer *writer, const Schema *schema) {
         const char *name = name_of(schema, i);
         H5Growable *growable = &writer->growable.at[i];
         hobj_ref_t address = 0;
-        if (!name || schema->dimensions.at[dimension_of(schema, i)].length != DATASET_UNLIMITED)
+        if (!name || dimension_of(schema, i) < 0 ||
+            schema->dimensions.at[dimension_of(schema, i)].length != DATASET_UNLIMITED)
             continue;
         if (H5Rcreate(&address, writer->file, name, H5R_OBJECT, H5I_INVALID_HID) < 0 ||
             h5_header_read(&writer->ordered, growable->header = address, &growable->extent))
@@ -135,7 +136,7 @@ static bool write_fixed(H5Writer *writer, hid_t *dataset, const SchemaVariable *
     h5_sizes(extent, segment->extent);
     hid_t file_space = H5Dget_space(*dataset),
           memory_space = H5Screate_simple(variable->info.rank, extent, NULL);
-    bool ok = H5Sselect_hyperslab(file_space, H5S_SELECT_SET, start, NULL, extent, NULL) >= 0 &&
+    bool ok = h5_select(file_space, start, extent) &&
               H5Dwrite(*dataset, h5_type(variable->info.type), memory_space, file_space,
                        H5P_DEFAULT, bytes) >= 0;
     H5Sclose(memory_space);

@@ -21,7 +21,8 @@ const char *zarr_type(DatasetType type) {
 
 void zarr_chunk_path(char path[ZARR_PATH_BYTES], const SchemaVariable *variable,
                      const ChunkSegment *segment) {
-    int length = snprintf(path, ZARR_PATH_BYTES, "%s", variable->info.name);
+    int length =
+        snprintf(path, ZARR_PATH_BYTES, variable->info.rank ? "%s" : "%s/0", variable->info.name);
     for (int d = 0; d < variable->info.rank; d++)
         length += snprintf(path + length, (size_t)(ZARR_PATH_BYTES - length), "%c%zu",
                            d ? '.' : '/', segment->start[d] / variable->chunk[d]);
@@ -53,6 +54,7 @@ static json_t *encode(AttributeValue value) {
     if (value.kind == ATTRIBUTE_INDICES) return encode_indices(value.integer);
     if (value.kind == ATTRIBUTE_TEXT) return encode_text(value.text);
     if (value.kind == ATTRIBUTE_INTEGER) return json_integer(value.integer);
+    if (value.kind == ATTRIBUTE_PAIR) return json_pack("[ff]", value.number, value.second);
     if (isfinite(value.number)) return json_real(value.number);
     return json_string(isnan(value.number) ? "NaN" : value.number > 0 ? "Infinity" : "-Infinity");
 }
@@ -99,11 +101,14 @@ static bool print_array(FILE *stream, const SchemaVariable *variable, ZarrEntry 
     bool ok = print_key(stream, variable, ".zarray");
     entry->array.from = current_offset(stream);
     fputs("{\"shape\": [", stream);
-    entry->length_at = current_offset(stream);
-    fprintf(stream, "%*zu", LENGTH_WIDTH, variable->info.shape[0]);
+    if (variable->info.rank) {
+        entry->length_at = current_offset(stream);
+        fprintf(stream, "%*zu", LENGTH_WIDTH, variable->info.shape[0]);
+    }
     for (int d = 1; d < variable->info.rank; d++) fprintf(stream, ", %zu", variable->info.shape[d]);
+    fputs("], \"chunks\": [", stream);
     for (int d = 0; d < variable->info.rank; d++)
-        fprintf(stream, d ? ", %zu" : "], \"chunks\": [%zu", variable->chunk[d]);
+        fprintf(stream, d ? ", %zu" : "%zu", variable->chunk[d]);
     /* Integers get no fill value, since xarray masks every value that equals it. */
     fprintf(stream, "], \"dtype\": \"%s\", \"fill_value\": %s, ", zarr_type(type),
             type == DATASET_FLOAT || type == DATASET_DOUBLE ? "\"NaN\"" : "null");

@@ -61,8 +61,9 @@ static int update_metadata(DatasetStore *store, bool recompose) {
     int error =
         recompose || !writer->metadata.text ? zarr_metadata_compose(&writer->metadata, schema) : 0;
     for (size_t i = 0; !error && i < schema->variables.count; i++)
-        zarr_metadata_set_length(&writer->metadata, i,
-                                 visible_length(schema, &schema->variables.at[i], false));
+        if (schema->variables.at[i].info.rank)
+            zarr_metadata_set_length(&writer->metadata, i,
+                                     visible_length(schema, &schema->variables.at[i], false));
     return error;
 }
 

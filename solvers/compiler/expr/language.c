@@ -39,7 +39,7 @@ static bool check_name(Language *language, const SymbolTable *names, const Symbo
                                "'%s' is one of waft's own words; choose another name", name);
     const Symbol *other = symbol_table_find(names, name);
     if (!other) other = symbol_table_find(&language->names, name);
-    if (!other) return true;
+    if (!other || other->type->gives_way) return true;
     diag_refuse(language->diag, symbol->place, "'%s' is already %s", name, other->type->noun);
     return other->place.line && diag_append(language->diag, ", on line %d", other->place.line);
 }

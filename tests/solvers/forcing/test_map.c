@@ -97,11 +97,6 @@ static void an_unusable_map_is_refused(void **state) {
     assert_refused(HEAD(1, "2") "lonlat = 0, 90\n", "s.ini:6: ", "latitude");
 }
 
-static void lonlat_without_a_file_warns(void **state) {
-    assert_contains(model_run_reference(HEAD(0, "2") "lonlat = 5, 52\n")->warnings,
-                    "s.ini:6: warning: lonlat has no effect");
-}
-
 int main(int count, char **words) {
     platforms_init(count, words);
     const struct CMUnitTest tests[] = {
@@ -111,7 +106,6 @@ int main(int count, char **words) {
         scratch_test(start_and_lonlat_place_a_file_in_time_and_on_earth),
         scratch_test(a_selected_level_can_define_solids),
         scratch_test(an_unusable_map_is_refused),
-        scratch_test(lonlat_without_a_file_warns),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
