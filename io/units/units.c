@@ -33,16 +33,17 @@ static bool has_name(const UnitProduct *product, const char *names) {
     return false;
 }
 
+static bool refuse_unknown(const char *text, Diag *diag) {
+    return diag_refuse(diag, NOWHERE, "'%s' is no unit that waft knows", text);
+}
+
 static bool load_database(Diag *diag) {
     if (database) return true;
-    /* Loading reports every name that hides a prefixed one. */
-    ut_error_message_handler handler = ut_set_error_message_handler(ut_ignore);
     /* UDUNITS reads its numbers in the caller's locale. */
     locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), previous = uselocale(plain);
     database = ut_read_xml(NULL);
     uselocale(previous);
     if (plain) freelocale(plain);
-    ut_set_error_message_handler(handler);
     ut_status origin;
     return database || diag_fail(diag,
                                  "cannot read %s, the database of units; install UDUNITS-2, or set "
@@ -61,8 +62,7 @@ static bool look_up(ut_unit **out, const char *name, const char *text, Diag *dia
         return diag_refuse(diag, NOWHERE, "'%s' may be in tonnes or in short tons", text);
     if (word_is_among(span_of(name), "ppt"))
         return diag_refuse(diag, NOWHERE, "'%s' may be parts per thousand or per trillion", text);
-    if (!(*out = ut_parse(database, name, UT_UTF8)))
-        return diag_refuse(diag, NOWHERE, "'%s' is no unit that waft knows", name);
+    if (!(*out = ut_parse(database, name, UT_UTF8))) return refuse_unknown(name, diag);
     if (!definition_has(*out, "(re ")) return true;
     ut_free(*out);
     return diag_refuse(diag, NOWHERE, "'%s' is logarithmic; convert it in a formula", text);
@@ -82,7 +82,7 @@ static bool build_unit(Units *units, Diag *diag) {
         ut_free(raised);
         ut_free(named);
     }
-    return units->unit || diag_no_memory(diag);
+    return units->unit || refuse_unknown(units->text, diag);
 }
 
 static double convert_value(ut_unit *from, ut_unit *to, double value) {
@@ -119,17 +119,18 @@ static bool compare_units(Conversion *out, const Units *from, const Units *to, D
 
 static bool convert_factors(Conversion *out, Units *from, Units *to, Diag *diag) {
     pthread_mutex_lock(&udunits_mutex);
+    ut_error_message_handler handler = ut_set_error_message_handler(ut_ignore);
     bool ok = load_database(diag) && build_unit(from, diag) && build_unit(to, diag) &&
               compare_units(out, from, to, diag);
     ut_free(from->unit);
     ut_free(to->unit);
+    ut_set_error_message_handler(handler);
     pthread_mutex_unlock(&udunits_mutex);
     return ok;
 }
 
 static bool parse(Units *units, Diag *diag) {
-    return spelling_parse(&units->product, units->text) ||
-           diag_refuse(diag, NOWHERE, "'%s' is no unit that waft knows", units->text);
+    return spelling_parse(&units->product, units->text) || refuse_unknown(units->text, diag);
 }
 
 bool units_convert(Conversion *out, const char *from, const char *to, Diag *diag) {

@@ -14,6 +14,7 @@ waft_model_test(grid/random_functions)
 waft_model_test(grid/solid)
 waft_model_test(grid/solid_area)
 waft_model_test(forcing/map)
+waft_model_test(forcing/map_time)
 waft_model_test(forcing/map_file)
 waft_model_test(forcing/profile)
 waft_model_test(forcing/series)
@@ -44,6 +45,7 @@ waft_model_test(step/retry)
 waft_model_test(step/runge_kutta)
 waft_model_test(step/substepping)
 
-# The test of maps writes its own netCDF inputs.
+# The tests of maps write their own netCDF inputs.
 target_link_libraries(test_solvers_forcing_map PRIVATE waft_netcdf)
+target_link_libraries(test_solvers_forcing_map_time PRIVATE waft_netcdf)
 target_link_libraries(test_solvers_forcing_map_file PRIVATE waft_netcdf)

@@ -158,7 +158,7 @@ static void list_characters(ArchiveArray *array, hid_t dataset) {
 
 static void list_storage(ArchiveArray *array, hid_t dataset) {
     hid_t properties = H5Dget_create_plist(dataset);
-    hsize_t chunk[ARRAY_MAX_RANK];
+    hsize_t chunk[ARRAY_MAX_RANK] = {0};
     if (H5Pget_layout(properties) == H5D_CHUNKED &&
         H5Pget_chunk(properties, array->rank, chunk) > 0)
         array->chunk_depth = chunk[0];

@@ -53,10 +53,8 @@ static void set_calendar(const TimeReader *reader, Calendar calendar) {
     TimeBasis *basis = &reader->times->basis;
     basis->has_dates = true;
     basis->calendar = calendar;
-    if (!reader->request->has_start) return;
-    basis->zero = calendar_seconds(calendar, reader->request->start);
-    if (!reader->request->repeats_yearly)
-        basis->calendar = calendar_simplify(calendar, reader->request->start);
+    if (reader->request->has_start)
+        basis->zero = calendar_seconds(calendar, reader->request->start);
 }
 
 /* Dates that are written out */
@@ -81,8 +79,10 @@ static bool read_dates(TimeReader *reader, const ArchiveArray *array) {
     const Archive *archive = &reader->source->archive;
     FileTimes *times = reader->times;
     Calendar calendar = CALENDAR_GREGORIAN;
-    if (archive_attribute(array, "calendar"))
-        calendar_parse(archive_attribute_text(array, "calendar"), &calendar);
+    const char *name = archive_attribute_text(array, "calendar");
+    if (*name && !calendar_parse(name, &calendar))
+        return archive_refuse(archive, reader->diag, "its time is in the unknown calendar '%s'",
+                              name);
     set_calendar(reader, calendar);
     strcpy(times->basis.units, "dates");
     size_t width = MIN_OF(array->shape[array->rank - 1], (size_t)MAX_DATE_LENGTH - 1);
@@ -121,12 +121,21 @@ static bool unpack(const TimeReader *reader, const ArchiveArray *array, double *
     return true;
 }
 
-/* Completes the units from what their writer means by them. Ferret and NEMO may name the date in
-   `time_origin` alone. */
+/* Ferret and NEMO may name the date only in `time_origin`, and CAMS in "ANALYSIS time from
+   20200101". */
+static const char *find_origin(const ArchiveArray *array) {
+    static const char LEAD[] = "time from ";
+    const char *origin = strcasestr(archive_attribute_text(array, "long_name"), LEAD);
+    if (origin && date_parse_fields(origin + strlen(LEAD), false, &(DateTime){0}))
+        return origin + strlen(LEAD);
+    return archive_attribute_text(array, "time_origin");
+}
+
+/* Completes the units from what their writer means by them. */
 static void spell_units(const TimeReader *reader, const ArchiveArray *array, char *out,
                         size_t size) {
     const char *units = archive_attribute_text(array, "units");
-    const char *origin = archive_attribute_text(array, "time_origin");
+    const char *origin = find_origin(array);
     if (strcmp(units, "1") == 0) units = "";
     if (!*units && word_is_among(span_of(archive_base_name(array->name)), "XTIME"))
         units = "minutes";
@@ -146,7 +155,12 @@ static bool choose_units(TimeReader *reader, const ArchiveArray *array) {
     basis->is_converted &= *basis->units != '\0';
     if (!time_units_parse(units, basis->units, archive_attribute_text(array, "calendar"), &cause))
         return !basis->is_converted || refuse_time(reader, &cause);
-    if (units->form == TIME_ELAPSED) return true;
+    if (units->form == TIME_ELAPSED)
+        return !units->months || !basis->is_converted ||
+               archive_refuse(&reader->source->archive, reader->diag,
+                              "its time is in '%s', which have no fixed length; if it is a "
+                              "climatology, give `[run] start` and `repeat = year`",
+                              basis->units);
     set_calendar(reader, units->calendar);
     if (!request->has_start && units->form == TIME_STAMP)
         return archive_refuse(&reader->source->archive, reader->diag,
@@ -241,18 +255,38 @@ static bool has_shape_of_bounds(const ArchiveArray *bounds, const ArchiveArray *
            (time->rank == 0 || bounds->dimensions[0]);
 }
 
+/* They lie in the time's own group. */
+static const ArchiveArray *find_bounds(const Archive *archive, const ArchiveArray *time) {
+    char name[256];
+    snprintf(name, sizeof name, "%.*s%s", (int)(archive_base_name(time->name) - time->name),
+             time->name, archive_base_name(archive_attribute_text(time, "bounds")));
+    const ArchiveArray *bounds = archive_find(archive, name);
+    return bounds && has_shape_of_bounds(bounds, time) ? bounds : NULL;
+}
+
+/* Bounds should share the time's units, but xarray may give them their own. */
+static bool convert_bounds(TimeReader reader, const ArchiveArray *bounds, double *values) {
+    const char *units = archive_attribute_text(bounds, "units");
+    TimeUnits own;
+    Diag unused;
+    if (time_units_parse(&own, units, calendar_name(reader.units.calendar), &unused) &&
+        own.form == reader.units.form && !time_units_are_same(&own, &reader.units)) {
+        if (!reader.times->basis.is_converted) return false;
+        reader.units = own;
+    }
+    return convert(&reader, values, 2 * reader.times->count, &unused);
+}
+
 static bool read_periods(const TimeReader *reader, const ArchiveArray *time) {
     FileTimes *times = reader->times;
-    const ArchiveArray *bounds =
-        archive_find(&reader->source->archive, archive_attribute_text(time, "bounds"));
+    const ArchiveArray *bounds = find_bounds(&reader->source->archive, time);
     Span method = find_method(reader->source->variable.array, time);
-    if (!bounds || !has_shape_of_bounds(bounds, time) || word_is_among(method, "point"))
-        return true;
+    if (!bounds || word_is_among(method, "point")) return true;
     double *values = read_rows(reader, bounds, 2);
     if (!values) return false;
     Packing packing = packing_of_coordinate(bounds);
     for (size_t i = 0; i < 2 * times->count; i++) values[i] = packing_unpack(&packing, values[i]);
-    if (convert(reader, values, 2 * times->count, &(Diag){0})) {
+    if (convert_bounds(*reader, bounds, values)) {
         for (size_t i = 0; i < times->count; i++)
             set_period(&times->at[i], values + 2 * i, !span_is_empty(method));
         times->holds = word_is_among(method, "sum maximum minimum mode");

@@ -54,7 +54,11 @@ int time_coordinate_dimension(const SourceFile *source, const ArchiveArray *arra
             (name && array->dimensions[k] && strcmp(name, array->dimensions[k]) == 0))
             return d;
     }
-    return NO_DIMENSION;
+    /* Plain HDF5 ties them only by their length. */
+    bool is_first = array->is_text && k == 0 && !array->dimensions[0] &&
+                    variable->array->rank > 0 && !variable->array->dimensions[0] &&
+                    !variable->dimensions[0].coordinate;
+    return is_first && array->shape[0] == variable->array->shape[0] ? 0 : NO_DIMENSION;
 }
 
 /* Leaves out the dimensions that run within one date: its characters, or TFLAG's last two. */
@@ -137,6 +141,14 @@ static const ArchiveArray *find_step(const SourceFile *source, int d) {
     return step;
 }
 
+/* cfgrib's `time` is a reference time, even if its attributes have been lost. */
+static bool lacks_step(const SourceFile *source, const ArchiveArray *time,
+                       const ArchiveArray *step) {
+    return is_reference_time(time) ||
+           (step && is_named(step, "step") && (is_listed(source, step) || is_own(source, step)) &&
+            is_named(time, "time") && has_dates(time) && !archive_attribute(time, "standard_name"));
+}
+
 TimeCoordinate time_coordinate_find(const SourceFile *source, int d,
                                     const GriddedRequest *request) {
     const ArchiveArray *step = find_step(source, d);
@@ -151,7 +163,7 @@ TimeCoordinate time_coordinate_find(const SourceFile *source, int d,
         int rating = rate(source, array, request) + 128 * varies;
         if (rating <= best || !(varies || (step_varies && has_dates(array)))) continue;
         best = rating;
-        found = (TimeCoordinate){array, !varies || is_reference_time(array) ? step : NULL};
+        found = (TimeCoordinate){array, !varies || lacks_step(source, array, step) ? step : NULL};
     }
     return found;
 }

@@ -52,7 +52,10 @@ static bool check_basis(const TimeBasis *first, const TimeBasis *basis, const Ar
                               "its time is in '%s', and another file's in '%s'; give `[run] "
                               "start`, so that they count from one date",
                               basis->units, first->units);
-    if (!basis->has_dates || !first->has_dates || basis->calendar == first->calendar) return true;
+    if (!basis->has_dates || !first->has_dates ||
+        calendar_simplify(basis->calendar, request->start) ==
+            calendar_simplify(first->calendar, request->start))
+        return true;
     return archive_refuse(archive, diag, "its calendar is %s, and another file's %s",
                           calendar_name(basis->calendar), calendar_name(first->calendar));
 }
