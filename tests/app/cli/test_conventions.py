@@ -30,7 +30,9 @@ def test_an_output_with_a_start_follows_cf():
     run_pasture("a.nc", *START, "--steps", 3, "--simd", "scalar")
     waft("run", "meadow.ini", *START, *sets("grid.solid=x > 4"), "--simd", "scalar")
     waft("run", ROOT / "scenarios/weather/plume.ini", "--steps", 0, "--simd", "scalar")
-    names = "a.nc", "meadow.nc", "plume.nc"
+    utm = sets("grid.crs=EPSG:32632")
+    waft("run", "meadow.ini", *START, *utm, "-o", "utm.nc", "--simd", "scalar")
+    names = "a.nc", "meadow.nc", "plume.nc", "utm.nc"
     assert {read(name)[1]["Conventions"] for name in names} == {"CF-1.11"}
     assert errors(*names) == set()
 

@@ -15,6 +15,10 @@ Those in format2/outputs.tar.xz, whose scenario a new run may not have, are from
 
     waft run sluice.ini --steps 4 -o sluice.nc
 
+Those in format2/on_earth.tar.xz, which have `lonlat` but no georeference, are from
+
+    waft run bight.ini --steps 2 -o bight.nc
+
 Never regenerate them: a new format gets a folder of its own. Their chunks are mostly empty, hence
 the archive.
 """
@@ -199,3 +203,10 @@ def test_an_added_wall_may_not_override_a_stored_key():
     waft(*words, "--steps", 1)
     done = waft(*words, *sets("grid.boundary.x_min=noflux"), status=2)
     assert "grid.boundary.x_min is new" in done.stderr
+
+
+def test_an_output_without_a_georeference_goes_on_without_one():
+    waft("run", "bight.ini", "-o", "bight.nc", "--resume", "--simd", "scalar")
+    arrays = read("bight.nc")[0]
+    assert list(arrays["c"][:, 0, 0]) == [0, 1, 2, 3, 4]
+    assert len(arrays["buoy_x"]) == 10 and not {"crs", "lon", "buoy_lon"} & set(arrays)
