@@ -13,7 +13,7 @@ typedef struct {
     const char *text;
     UnitProduct product;
     ut_unit *unit; /* owned; of the product's factors, without its scale */
-} Units;
+} ParsedUnits;
 
 /* UDUNITS has global state. Its database is loaded at the first need, and kept. */
 static pthread_mutex_t udunits_mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -69,7 +69,7 @@ static bool look_up(ut_unit **out, const char *name, const char *text, Diag *dia
 }
 
 /* Only a lone factor keeps its offset: degC/day is a rate of change, and equals K/day. */
-static bool build_unit(Units *units, Diag *diag) {
+static bool build_unit(ParsedUnits *units, Diag *diag) {
     units->unit = ut_get_dimensionless_unit_one(database);
     for (int i = 0; i < units->product.count; i++) {
         const UnitFactor *factor = &units->product.factors[i];
@@ -93,14 +93,15 @@ static double convert_value(ut_unit *from, ut_unit *to, double value) {
 }
 
 /* To UDUNITS a ratio of masses and one of moles or volumes are both plain numbers. */
-static bool is_mass_against_moles(const Units *a, const Units *b) {
+static bool is_mass_against_moles(const ParsedUnits *a, const ParsedUnits *b) {
     static const char MASSES[] = "kg g mg ug ng gram grams kilogram kilograms";
     static const char OTHERS[] = "ppm ppb ppmv ppbv pptv mol mole moles mmol umol nmol m l";
     return ut_is_dimensionless(a->unit) && has_name(&a->product, MASSES) &&
            !has_name(&b->product, MASSES) && has_name(&b->product, OTHERS);
 }
 
-static bool compare_units(Conversion *out, const Units *from, const Units *to, Diag *diag) {
+static bool compare_units(Conversion *out, const ParsedUnits *from, const ParsedUnits *to,
+                          Diag *diag) {
     if (is_mass_against_moles(from, to) || is_mass_against_moles(to, from))
         return diag_refuse(
             diag, NOWHERE,
@@ -117,7 +118,7 @@ static bool compare_units(Conversion *out, const Units *from, const Units *to, D
                              to->text);
 }
 
-static bool convert_factors(Conversion *out, Units *from, Units *to, Diag *diag) {
+static bool convert_factors(Conversion *out, ParsedUnits *from, ParsedUnits *to, Diag *diag) {
     pthread_mutex_lock(&udunits_mutex);
     ut_error_message_handler handler = ut_set_error_message_handler(ut_ignore);
     bool ok = load_database(diag) && build_unit(from, diag) && build_unit(to, diag) &&
@@ -129,12 +130,12 @@ static bool convert_factors(Conversion *out, Units *from, Units *to, Diag *diag)
     return ok;
 }
 
-static bool parse(Units *units, Diag *diag) {
+static bool parse(ParsedUnits *units, Diag *diag) {
     return spelling_parse(&units->product, units->text) || refuse_unknown(units->text, diag);
 }
 
 bool units_convert(Conversion *out, const char *from, const char *to, Diag *diag) {
-    Units source = {.text = from}, target = {.text = to};
+    ParsedUnits source = {.text = from}, target = {.text = to};
     Conversion factors = *out = NO_CONVERSION;
     if (strcmp(from, to) == 0) return true;
     if (!parse(&source, diag) || !parse(&target, diag)) return false;
