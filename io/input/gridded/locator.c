@@ -109,7 +109,8 @@ static bool open_projected(Locator *locator, SourceFile *source, const GriddedRe
     locator->is_degrees = true;
     if (!read_axes(locator, source, request, diag)) return false;
     double unit = projection_unit(locator->file);
-    for (int role = 0; unit > 0 && role < 2; role++)
+    bool is_angle = unit > 1e6; /* the unit of a satellite's angles of view is its height */
+    for (int role = 0; unit > 0 && !is_angle && role < 2; role++)
         if (!axis_convert(&locator->axes[role], source, role, unit, diag)) return false;
     return true;
 }
