@@ -216,3 +216,12 @@ def test_another_thread_can_steer_a_run(pond):
     with pytest.raises(waft.Stopped):
         threading.Timer(0.05, model.do, ["stop"]).start()
         model.run()
+
+
+def test_the_package_finds_the_geographic_module():
+    if not Path(os.environ.get("WAFT", "waft")).with_name("libwaft-geo.so").exists():
+        pytest.skip("this needs PROJ and GDAL")
+    changes = {"grid.crs": "+proj=tmerc +lon_0=9", "telemetry.east": "mean(lon)"}
+    with waft.load("pond.ini", changes, backend="cpu", output=None) as model:
+        model.step(1)
+        assert model.telemetry().east[0] == pytest.approx(9, abs=0.01)
