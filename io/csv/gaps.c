@@ -10,11 +10,13 @@
 
 bool gaps_is_word(Span cell) {
     return span_is_empty(cell) ||
-           word_is_among(cell, "na nan -nan n/a #n/a <na> null none - -- ---");
+           (!word_is_digit(cell.end[-1]) &&
+            word_is_among(cell, "na nan -nan n/a #n/a <na> null none - -- ---"));
 }
 
 static bool is_listed(const char *marks, Span cell, double value) {
-    CsvScan scan = {.at = marks ? marks : "", .separator = ','};
+    if (!marks || !*marks) return false;
+    CsvScan scan = {.at = marks, .separator = ','};
     double number = 0;
     for (Span mark; csv_scan_cell(&scan, &mark);)
         if (word_equals(mark, cell) ||

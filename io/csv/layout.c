@@ -178,28 +178,34 @@ static CsvLayout find_headings(const CsvSample *sample, int first, int width) {
     return (CsvLayout){sample->separator, .body = rows[0].begin};
 }
 
-/* A bad row must not pass for a footer. So a footer follows an empty row, or is a row of totals,
-   or is a remark without values. `last` is the end of a row of data. */
+typedef enum {
+    LINE_OF_DATA,
+    LINE_OF_NOTES, /* part of a footer if an empty row comes before it, and otherwise a bad row */
+    LINE_OF_FOOTER /* totals, a comment, or a remark without values */
+} LineKind;
+
+static LineKind classify_line(RowForm row, int cells, bool starts_with_value) {
+    if (csv_scan_is_comment(row.begin) && !has_attached_hash(row.begin)) return LINE_OF_FOOTER;
+    bool is_remark = !row.values && row.width != cells;
+    if (!starts_with_value) return is_remark ? LINE_OF_NOTES : LINE_OF_DATA;
+    if (!word_is_letter(*row.first.begin) || row.values & 1 || gaps_is_word(row.first))
+        return LINE_OF_DATA;
+    bool is_total =
+        word_is_among(heading_name(row.first),
+                      "total totals sum mean average avg median min minimum max maximum sd");
+    return is_remark || is_total ? LINE_OF_FOOTER : LINE_OF_NOTES;
+}
+
+/* Reads back from the end of the text. `last` is the end of a row of data. */
 static const char *find_footer(const char *last, CsvLayout layout, bool starts_with_value) {
     const char *footer = strchr(last, '\0');
     int cells = count_cells(layout);
     for (const char *end = footer, *line; end > last; end = line) {
         for (line = end - 1; line > last && line[-1] != '\n';) line--;
         RowForm row = row_form_read(line, layout.separator);
-        bool is_remark = !row.values && row.width != cells;
-        if (row.width == 0) footer = line;
-        else if (csv_scan_is_comment(line) && !has_attached_hash(line))
-            footer = footer == end ? line : footer;
-        else if (starts_with_value ? !word_is_letter(*row.first.begin) || row.values & 1 ||
-                                         gaps_is_word(row.first)
-                                   : !is_remark)
-            break;
-        else if (starts_with_value && footer == end &&
-                 (is_remark ||
-                  word_is_among(
-                      heading_name(row.first),
-                      "total totals sum mean average avg median min minimum max maximum sd")))
-            footer = line;
+        LineKind kind = row.width ? classify_line(row, cells, starts_with_value) : LINE_OF_FOOTER;
+        if (kind == LINE_OF_DATA) break;
+        if (!row.width || (kind == LINE_OF_FOOTER && footer == end)) footer = line;
     }
     return footer;
 }

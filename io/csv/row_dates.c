@@ -169,7 +169,7 @@ static bool read_date(const DateReader *reader, size_t row, DateTime *date) {
    in the start's year; otherwise this finds whether they should be. */
 static bool add_dates(const DateReader *reader, double *times, bool *is_typical) {
     int splices = 0, new_years = 0;
-    DateTime before = {0}, date;
+    DateTime before = {0}, date = {0};
     for (size_t row = 0; row < csv_row_count(reader->csv); row++, before = date) {
         if (!read_date(reader, row, &date)) return false;
         if (*is_typical) date.year = reader->start.year;

@@ -1,6 +1,7 @@
 /* row_form.c: tells values and units from other words. */
 #include "io/csv/row_form.h"
 
+#include "io/csv/heading.h"
 #include "io/csv/scan.h"
 #include "io/text/date.h"
 #include "io/text/numeral.h"
@@ -43,7 +44,7 @@ static bool is_unit(Span cell) {
         span_ends_with(cell, "-3"))
         return true;
     if (memchr(cell.begin, '/', span_length(cell)))
-        return !strchr(")]", cell.end[-1]) && !word_is_among(cell, "date/time");
+        return span_is_empty(heading_units(cell)) && !word_is_among(cell, "date/time");
     return word_is_among(
         cell, "% s sec min mn h hr d dy mo yr m km cm mm um \u00b5m ft nmi g kg mg l k c pa hpa "
               "kpa mb mbar "

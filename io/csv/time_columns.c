@@ -9,12 +9,13 @@
 #include "io/text/word.h"
 
 /* A blank in a heading matches _. */
+static const char HOURS[] = "hour hh hr hhmm hh:mm hhmmss hrmn hour_minute hour_minute_rtm time "
+                            "time_of_day stunde uhrzeit zeit uur tijd heure hora";
 static const char *const HEADINGS[PART_COUNT] = {
     [PART_YEAR] = "year yyyy yy yr year_rtm jahr jaar",
     [PART_MONTH] = "month mm mo mon monat maand",
     [PART_DAY] = "day dd dy da day_rtm tag dag",
-    [PART_HOUR] = "hour hh hr hhmm hh:mm hhmmss hrmn hour_minute hour_minute_rtm time time_of_day "
-                  "stunde uhrzeit zeit uur tijd heure hora",
+    [PART_HOUR] = HOURS,
     [PART_MINUTE] = "minute minutes min mm mn mi",
     [PART_SECOND] = "second seconds sec ss",
     [PART_DAY_OF_YEAR] = "doy day_of_year dayofyear yday jday julian_day"};
@@ -104,9 +105,9 @@ typedef struct {
     const Csv *csv;
     int values;
     TimeColumns columns;
-} Search;
+} ColumnSearch;
 
-static bool is_free(const Search *search, int column) {
+static bool is_free(const ColumnSearch *search, int column) {
     return column >= 0 && column < csv_column_count(search->csv) && column != search->values &&
            !time_columns_include(&search->columns, column);
 }
@@ -120,7 +121,7 @@ static bool is_part(const Csv *csv, int column, TimePart part) {
            (holds_numbers(csv, column) || holds_clocks(csv, column));
 }
 
-static bool find_part(Search *search, TimePart part) {
+static bool find_part(ColumnSearch *search, TimePart part) {
     for (int column = 0; !has(&search->columns, part) && column < csv_column_count(search->csv);
          column++)
         if (is_free(search, column) && is_part(search->csv, column, part))
@@ -129,7 +130,7 @@ static bool find_part(Search *search, TimePart part) {
 }
 
 /* Elsewhere, mm is a month or rain, and min a minimum. */
-static void add_minutes(Search *search) {
+static void add_minutes(ColumnSearch *search) {
     int *of = search->columns.of;
     if (!has(&search->columns, PART_HOUR) || !holds_numbers(search->csv, of[PART_HOUR])) return;
     for (TimePart part = PART_MINUTE; part <= PART_SECOND; part++) {
@@ -147,7 +148,7 @@ static bool may_hold_clocks(const Csv *csv, int column) {
 
 /* Beside daily rows, a column of times under another heading may be those of sunrise or of a gust.
  */
-static void add_time_of_day(Search *search) {
+static void add_time_of_day(ColumnSearch *search) {
     int date = search->columns.of[PART_DATE];
     if (!holds_only_midnights(search->csv, date)) return;
     for (int next = date + 1; next >= date - 1 && !has(&search->columns, PART_HOUR); next -= 2)
@@ -159,7 +160,7 @@ static void add_time_of_day(Search *search) {
 }
 
 /* A station's number may look like a stamp, so other dates come first. */
-static int find_dates(const Search *search) {
+static int find_dates(const ColumnSearch *search) {
     int stamps = CSV_NO_COLUMN;
     for (int column = 0; column < csv_column_count(search->csv); column++) {
         if (!is_free(search, column) || !holds_dates(search->csv, column)) continue;
@@ -173,7 +174,7 @@ static int find_dates(const Search *search) {
     return stamps;
 }
 
-static bool find_parts(Search *search) {
+static bool find_parts(ColumnSearch *search) {
     int *of = search->columns.of;
     find_part(search, PART_HOUR);
     add_minutes(search);
@@ -206,7 +207,7 @@ static TimePart part_of_single(const Csv *csv, int column, bool has_start) {
                : PART_NUMBER;
 }
 
-static bool find_calendar_columns(Search *search) {
+static bool find_calendar_columns(ColumnSearch *search) {
     int dates = find_dates(search);
     if (dates == CSV_NO_COLUMN) return find_parts(search) && count_parts(&search->columns) > 1;
     search->columns.of[PART_DATE] = dates;
@@ -215,7 +216,7 @@ static bool find_calendar_columns(Search *search) {
 }
 
 /* The first column, unless only another is headed as times. */
-static int find_single(const Search *search) {
+static int find_single(const ColumnSearch *search) {
     if (time_columns_is_named_time(search->csv, 0)) return 0;
     for (int column = 1; column < csv_column_count(search->csv); column++)
         if (column != search->values && is_headed(search->csv, column, "time timestamp elapsed"))
@@ -224,7 +225,7 @@ static int find_single(const Search *search) {
 }
 
 TimeColumns time_columns_find(const Csv *csv, int values, bool has_start) {
-    Search search = {csv, values, only(PART_NUMBER, CSV_NO_COLUMN)};
+    ColumnSearch search = {csv, values, only(PART_NUMBER, CSV_NO_COLUMN)};
     if (find_calendar_columns(&search)) {
         bool is_elapsed =
             is_headed(csv, 0, "t") || (!has_start && !time_columns_is_counter(csv, 0));
@@ -285,7 +286,7 @@ bool time_columns_choose(TimeColumns *out, const Csv *csv, const char *names, in
     int column = CSV_NO_COLUMN;
     if (!csv_match_column(csv, names, &column, diag)) return false;
     if (column == CSV_NO_COLUMN) return choose_several(out, csv, names, place, diag);
-    Search search = {csv, values, only(part_of_single(csv, column, has_start), column)};
+    ColumnSearch search = {csv, values, only(part_of_single(csv, column, has_start), column)};
     if (has(&search.columns, PART_DATE)) add_time_of_day(&search);
     *out = search.columns;
     /* The user has named the time of day, and left its date to be found. */

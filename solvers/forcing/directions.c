@@ -3,7 +3,6 @@
 #include "solvers/forcing/directions.h"
 
 #include "solvers/compiler/graph/ops.h"
-#include "solvers/forcing/series.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -44,7 +43,7 @@ bool directions_find(Turns *out, const Graph *graph, Node address, Node directio
         const Op *op = graph_node(graph, node)->op;
         if (!graph_node(graph, node)->count) continue;
         Node first = graph_arguments(graph, node)[0];
-        slopes[node] = op == &SERIES_LOOK_UP ? first == address : find_slope(graph, node, slopes);
+        slopes[node] = first == address ? 1 : find_slope(graph, node, slopes);
         if (op == &op_sin || op == &op_cos || op == &op_tan)
             out->in_wave = fmax(out->in_wave, turn_of(slopes[first]));
     }

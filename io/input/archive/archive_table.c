@@ -153,6 +153,22 @@ static bool copy_values(const Profile *profile, double *values) {
     return true;
 }
 
+/* A wind that veers from 350 to 10 with height goes on to 370, so that it is not interpolated
+   through south. */
+static void unwrap_direction(const Profile *profile, double *values) {
+    Span last = heading_last_word(span_of(csv_heading(profile->csv, profile->column)));
+    static const char NAMES[] = "dir direction winddir wd wdir dd drct from";
+    if (!word_is_among(last, NAMES) &&
+        !word_is_among(first_word(profile->csv, profile->column), NAMES))
+        return;
+    double before = NAN;
+    for (size_t row = 0; row < csv_row_count(profile->csv); row++) {
+        if (fabs(values[row] - before) > 180)
+            values[row] = before + remainder(values[row] - before, 360);
+        if (!isnan(values[row])) before = values[row];
+    }
+}
+
 /* The m of "z (m)", "z (m AGL)" or z_m. */
 static Span find_axis_units(const Profile *profile) {
     Span units = csv_units(profile->csv, profile->along);
@@ -190,8 +206,11 @@ static bool add_arrays(const Profile *profile) {
                         : NULL;
     if (!values || !archive_add_text(&profile->archive->arrays.at[0], "axis", axis, 1))
         return diag_no_memory(profile->diag);
-    return csv_copy_column(csv, profile->along, at, profile->diag) &&
-           copy_values(profile, values) && sort_rows(profile, at, values);
+    if (!csv_copy_column(csv, profile->along, at, profile->diag) || !copy_values(profile, values) ||
+        !sort_rows(profile, at, values))
+        return false;
+    unwrap_direction(profile, values);
+    return true;
 }
 
 static bool open_table(Archive *archive, const char *path, Diag *diag) {

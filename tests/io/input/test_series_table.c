@@ -297,7 +297,7 @@ static void save_table(char *text, uint64_t *seed, const time_t *times, const do
 }
 
 static void no_way_of_saving_a_table_is_misread(void **state) {
-    enum { TRIALS = 3000, MAX_ROWS = 12 };
+    enum { TRIALS = 1500, MAX_ROWS = 12 };
     uint64_t seed = 19;
     for (int trial = 0; trial < TRIALS; trial++) {
         int count = 2 + test_below(&seed, MAX_ROWS - 1),

@@ -28,6 +28,11 @@ static void a_profile_reads_the_same_however_it_is_saved(void **state) {
         HEAD(1, "1, 1, 4") "origin = 0, 0, -4\n[field.c]\ninitial = m\n[map.m]\nfile = in.csv\n");
 }
 
+static void a_direction_veers_through_north(void **state) {
+    scratch_write("in.csv", "z,Wind direction (deg)\n4,30\n0,350\n");
+    assert_exactly(outcome_first(model_run_reference(COLUMN), "c")[1], 365);
+}
+
 static void a_table_that_is_no_profile_is_refused(void **state) {
     const char *const cases[][2] = {
         {"x,y,v\n0,0,1\n1,2,3\n", "both 'x' and 'y' vary"},
@@ -49,6 +54,7 @@ int main(int count, char **words) {
     platforms_init(count, words);
     const struct CMUnitTest tests[] = {
         scratch_test(a_profile_reads_the_same_however_it_is_saved),
+        scratch_test(a_direction_veers_through_north),
         scratch_test(a_table_that_is_no_profile_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
