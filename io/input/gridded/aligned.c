@@ -10,13 +10,13 @@ static double index_at(const SourceAxis *axis, int role, const GriddedRequest *r
 }
 
 /* `weights` may be NULL for a mean. */
-static Taps taps_of_cell(double *weights, const SourceAxis *axis, int role, Between between,
-                         const GriddedRequest *request, int cell) {
+static FileTaps taps_of_cell(double *weights, const SourceAxis *axis, int role, Between between,
+                             const GriddedRequest *request, int cell) {
     if (between == BETWEEN_MEAN && axis->points)
         return axis_overlaps(axis, request_coordinate(request, role, cell + 0.5),
                              request->spacing[role], weights);
     double index = index_at(axis, role, request, cell + 0.5);
-    if (!index_range_holds(&axis->range, index, between))
+    if (!file_range_holds(&axis->range, index, between))
         index = index_at(axis, role, request, request_unsplit_centre(request, role, cell));
     return taps_at(weights ? weights : (double[2]){0}, &axis->range, index, between);
 }
@@ -25,7 +25,7 @@ double aligned_fineness(const SourceAxis *axis, int role, const GriddedRequest *
     if (!axis->points) return 0;
     double width = request->spacing[role] * request->cells[role],
            centre = request->origin[role] + width / 2, last = (double)(axis->range.length - 1);
-    Taps all = axis_overlaps(axis, centre, width, NULL);
+    FileTaps all = axis_overlaps(axis, centre, width, NULL);
     double low = (double)all.first - 0.5, high = low + all.count;
     if (all.count == 0 || low < -0.5 || high > last + 0.5) low = 0, high = last;
     return request->spacing[role] * (high - low) /

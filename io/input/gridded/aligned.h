@@ -9,7 +9,7 @@
 
 /* A zeroed AlignedTaps is safe to free. */
 typedef struct {
-    Taps *cells;
+    FileTaps *cells;
     double *weights;
 } AlignedTaps;
 

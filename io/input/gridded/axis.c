@@ -61,11 +61,11 @@ double axis_coordinate(const SourceAxis *axis, double index) {
     return (pair[0] + (rising - low) * (pair[1] - pair[0]) - axis->zero) / axis->factor;
 }
 
-Taps axis_overlaps(const SourceAxis *axis, double centre, double width, double *weights) {
+FileTaps axis_overlaps(const SourceAxis *axis, double centre, double width, double *weights) {
     double at = to_file(axis, centre), half = fabs(axis->factor) * width / 2;
     double sliver = fmin(axis->rounding, 0.001 * half), low = at - half, high = at + half;
     ptrdiff_t length = (ptrdiff_t)axis->range.length, beyond = axis->range.wraps ? length : 0;
-    Taps taps = {.weights = weights, .width = 2 * half};
+    FileTaps taps = {.weights = weights, .width = 2 * half};
     taps_set_centre(&taps, &axis->range, index_in_file(axis, at), BETWEEN_MEAN);
     if (!beyond && (high <= axis->edges[0] + sliver || low >= axis->edges[length] - sliver))
         return taps;
@@ -201,7 +201,7 @@ static bool read_edges(SourceAxis *axis, SourceFile *source, int role, Diag *dia
 
 bool axis_read(SourceAxis *out, SourceFile *source, int role, const GriddedRequest *request,
                Diag *diag) {
-    *out = (SourceAxis){index_range_of(source_file_length(source, role)), .factor = 1};
+    *out = (SourceAxis){file_range_of(source_file_length(source, role)), .factor = 1};
     if (source->along[role] == NO_DIMENSION) return true;
     out->range.has_cells =
         role != ROLE_Z && (source->archive.is_raster || source->layout.is_staggered[role]);

@@ -6,7 +6,7 @@
 
 /* A zeroed SourceAxis is safe to free. */
 typedef struct {
-    IndexRange range;
+    FileRange range;
     double *points;      /* owned; ascending, in the file's units. NULL: the file lacks this axis */
     double *edges;       /* owned; one more than the points */
     double rounding;     /* a bound on the points' rounding error */
@@ -34,4 +34,4 @@ double axis_coordinate(const SourceAxis *axis, double index);
 
 /* The taps of a cell, weighted by the length that it shares with each of the file's cells. With
    `weights` NULL, only counts them. */
-Taps axis_overlaps(const SourceAxis *axis, double centre, double width, double *weights);
+FileTaps axis_overlaps(const SourceAxis *axis, double centre, double width, double *weights);

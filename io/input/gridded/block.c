@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* Reads the part of the block from index `first` along x, which is `wrapped` in the file. */
-static bool read_part(Block *block, SourceFile *source, size_t time_index, ptrdiff_t first,
+static bool read_part(ValueBlock *block, SourceFile *source, size_t time_index, ptrdiff_t first,
                       size_t wrapped, size_t width, Diag *diag) {
     const ArchiveArray *array = source->variable.array;
     const IndexBox *box = &block->box;
@@ -44,9 +44,9 @@ static bool read_part(Block *block, SourceFile *source, size_t time_index, ptrdi
     return ok;
 }
 
-static bool apply_mask(Block *block, const SourceFile *source, Diag *diag) {
+static bool apply_mask(ValueBlock *block, const SourceFile *source, Diag *diag) {
     SourceFile view;
-    Block mask = {0};
+    ValueBlock mask = {0};
     IndexBox plane = block->box;
     plane.end[2] = plane.begin[2] + 1;
     bool ok = source_file_view(&view, source, source->layout.mask, diag) &&
@@ -61,9 +61,10 @@ static bool apply_mask(Block *block, const SourceFile *source, Diag *diag) {
     return ok;
 }
 
-bool block_read(Block *block, SourceFile *source, size_t time_index, IndexBox box, Diag *diag) {
+bool block_read(ValueBlock *block, SourceFile *source, size_t time_index, IndexBox box,
+                Diag *diag) {
     free(block->values);
-    *block = (Block){box, malloc((index_box_size(&box) + 1) * sizeof *block->values), false};
+    *block = (ValueBlock){box, malloc((index_box_size(&box) + 1) * sizeof *block->values), false};
     if (!block->values) return diag_no_memory(diag);
     if (index_box_size(&box) == 0) return true;
     ptrdiff_t length = (ptrdiff_t)source_file_length(source, ROLE_X);

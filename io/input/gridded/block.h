@@ -21,11 +21,11 @@ typedef struct {
     IndexBox box;
     double *values; /* x fastest; NaN in a gap */
     bool has_gaps;
-} Block;
+} ValueBlock;
 
-bool block_read(Block *block, SourceFile *source, size_t time_index, IndexBox box, Diag *diag);
+bool block_read(ValueBlock *block, SourceFile *source, size_t time_index, IndexBox box, Diag *diag);
 
-static inline double *block_at(const Block *block, ptrdiff_t i, ptrdiff_t j, ptrdiff_t k) {
+static inline double *block_at(const ValueBlock *block, ptrdiff_t i, ptrdiff_t j, ptrdiff_t k) {
     const ptrdiff_t *begin = block->box.begin, *end = block->box.end;
     return block->values +
            ((k - begin[2]) * (end[1] - begin[1]) + j - begin[1]) * (end[0] - begin[0]) + i -

@@ -67,7 +67,7 @@ void column_reader_move(ColumnReader *reader, int i, int j) {
 
 /* The cell's place among its points. It is coarse, so that the last bits of a projection, which
    differ between machines, do not count. */
-static uint64_t place_key(const Taps *x, const Taps *y, const Taps *z) {
+static uint64_t place_key(const FileTaps *x, const FileTaps *y, const FileTaps *z) {
     double sum = x->index - (double)x->first + 3.25 * (y->index - (double)y->first) +
                  7.5 * (z->index - (double)z->first);
     return (uint64_t)(int64_t)(1024 * sum + 0.5);
@@ -75,15 +75,15 @@ static uint64_t place_key(const Taps *x, const Taps *y, const Taps *z) {
 
 /* Interpolating */
 
-static inline double along_x(const double *points, const Taps *x, uint64_t *hash) {
+static inline double along_x(const double *points, const FileTaps *x, uint64_t *hash) {
     *hash = hash_fold(*hash, points[0]);
     if (x->count == 1) return points[0];
     *hash = hash_fold(*hash, points[1]);
     return points[0] + x->weights[1] * (points[1] - points[0]);
 }
 
-static inline double along_level(const Block *block, const Taps *x, const Taps *y, ptrdiff_t level,
-                                 uint64_t *hash) {
+static inline double along_level(const ValueBlock *block, const FileTaps *x, const FileTaps *y,
+                                 ptrdiff_t level, uint64_t *hash) {
     const double *row = block_at(block, x->first, y->first, level);
     double low = along_x(row, x, hash);
     if (y->count == 1) return low;
@@ -92,9 +92,9 @@ static inline double along_level(const Block *block, const Taps *x, const Taps *
 
 double column_reader_interpolate(const ColumnReader *reader, int k, uint64_t *hash) {
     if (!reader->interpolates) return NAN;
-    const Block *block = &reader->values.block;
-    const Taps *x = &reader->values.footprint.taps[0], *y = &reader->values.footprint.taps[1],
-               *z = &reader->component->vertical.taps.cells[k];
+    const ValueBlock *block = &reader->values.block;
+    const FileTaps *x = &reader->values.footprint.taps[0], *y = &reader->values.footprint.taps[1],
+                   *z = &reader->component->vertical.taps.cells[k];
     if (!x->count || !y->count || !z->count) return NAN;
     *hash += place_key(x, y, z);
     double low = along_level(block, x, y, z->first, hash);
@@ -115,9 +115,9 @@ static bool sum_column(ColumnReader *reader, Diag *diag) {
     return true;
 }
 
-static CellEstimate combine_levels(const Sampler *values, const Taps *z) {
+static CellEstimate combine_levels(const Sampler *values, const FileTaps *z) {
     const ColumnFootprint *footprint = &values->footprint;
-    const Taps *x = &footprint->taps[0], *y = &footprint->taps[1];
+    const FileTaps *x = &footprint->taps[0], *y = &footprint->taps[1];
     WeightedSum cell = {0};
     for (int n = 0; n < z->count; n++) {
         const WeightedSum *level = &values->levels[z->first + n - values->first_level];
@@ -141,16 +141,16 @@ static CellEstimate cell_at_height(const ColumnReader *reader, int k) {
     const Vertical *vertical = &reader->component->vertical;
     const GriddedRequest *request = &reader->component->request;
     const ColumnHeights *column = &reader->heights;
-    const Taps *across = reader->values.footprint.taps;
+    const FileTaps *across = reader->values.footprint.taps;
     if (!across[0].count || !across[1].count) return (CellEstimate){0};
     double height =
         vertical->heights.sign * request_coordinate(request, 2, request_cell(request, 2, k) + 0.5);
     if (!reader->has_heights) return (CellEstimate){.covered = 1, .is_inside = true};
     bool is_below = height < column->floor;
     if (height > column->ceiling || (is_below && !column->has_ground)) return (CellEstimate){0};
-    IndexRange levels = index_range_of(column->count);
+    FileRange levels = file_range_of(column->count);
     double weights[2];
-    Taps z = taps_at(weights, &levels, heights_index(column, height), vertical->between);
+    FileTaps z = taps_at(weights, &levels, heights_index(column, height), vertical->between);
     CellEstimate cell = combine_levels(&reader->values, &z);
     cell.has_value &= !is_below;
     return cell;

@@ -53,7 +53,7 @@ static bool check_not_direction(const Component *component, Diag *diag) {
                           array->name);
 }
 
-static bool place(Component *component, Placements *placements, Diag *diag) {
+static bool place(Component *component, MapPlacements *placements, Diag *diag) {
     SourceFile *source = &component->source;
     const GriddedRequest *request = &component->request;
     if (!(component->name = strdup(source->variable.array->name))) return diag_no_memory(diag);
@@ -84,7 +84,7 @@ static bool open_file(Component *component, size_t number, Diag *diag) {
 }
 
 bool component_open(Component *out, const GriddedRequest *request, bool is_shared,
-                    Placements *placements, Diag *diag) {
+                    MapPlacements *placements, Diag *diag) {
     *out = (Component){*request, .staggered_along = NOT_STAGGERED};
     FileList *files = &out->files;
     if (!file_list_glob(files, request->path, request->file_place, diag) ||

@@ -12,7 +12,7 @@ typedef struct {
     char *units;            /* of its values, once converted; "" if unknown */
     FileList files;
     Timeline timeline;
-    Placement *placement; /* borrowed */
+    MapPlacement *placement; /* borrowed */
     Vertical vertical;
     int staggered_along; /* as in a Sampler */
     SourceFile source;   /* one file is open at a time */
@@ -23,7 +23,7 @@ typedef struct {
    the request's path may also match files that hold only other components. The request's strings
    are borrowed. The caller calls component_free, even after a failure. */
 bool component_open(Component *out, const GriddedRequest *request, bool is_shared,
-                    Placements *placements, Diag *diag);
+                    MapPlacements *placements, Diag *diag);
 void component_free(Component *component);
 
 /* Opens the file of a time slice, and gives the slice's index there. */

@@ -23,9 +23,9 @@ static int count_cells(const Curvilinear *grid, int axis) {
 
 typedef struct {
     Vector3 point, slopes[2];
-} Patch;
+} BilinearPatch;
 
-static Patch patch_at(const Curvilinear *grid, const double index[2]) {
+static BilinearPatch patch_at(const Curvilinear *grid, const double index[2]) {
     int cell[2];
     for (int axis = 0; axis < 2; axis++)
         cell[axis] = (int)fmin(fmax(floor(index[axis]), 0), count_cells(grid, axis) - 1);
@@ -33,9 +33,9 @@ static Patch patch_at(const Curvilinear *grid, const double index[2]) {
     Vector3 a = point_at(grid, cell[0], cell[1]), b = point_at(grid, cell[0] + 1, cell[1]),
             c = point_at(grid, cell[0], cell[1] + 1), d = point_at(grid, cell[0] + 1, cell[1] + 1);
     Vector3 low = vector3_lerp(a, b, s), high = vector3_lerp(c, d, s);
-    return (Patch){vector3_lerp(low, high, t),
-                   {vector3_lerp(vector3_subtract(b, a), vector3_subtract(d, c), t),
-                    vector3_subtract(high, low)}};
+    return (BilinearPatch){vector3_lerp(low, high, t),
+                           {vector3_lerp(vector3_subtract(b, a), vector3_subtract(d, c), t),
+                            vector3_subtract(high, low)}};
 }
 
 Vector3 curvilinear_point(const Curvilinear *grid, const double index[2]) {
@@ -46,7 +46,7 @@ Vector3 curvilinear_point(const Curvilinear *grid, const double index[2]) {
 static bool solve(const Curvilinear *grid, Vector3 target, double index[2]) {
     Vector3 normal = grid->is_degrees ? target : (Vector3){0, 0, 1};
     for (int iteration = 0; iteration < MAX_ITERATIONS; iteration++) {
-        Patch patch = patch_at(grid, index);
+        BilinearPatch patch = patch_at(grid, index);
         Vector3 miss = vector3_subtract(target, patch.point),
                 across[2] = {vector3_cross(patch.slopes[1], normal),
                              vector3_cross(normal, patch.slopes[0])};

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-void footprint_at(ColumnFootprint *out, const IndexRange ranges[2], const double index[2],
+void footprint_at(ColumnFootprint *out, const FileRange ranges[2], const double index[2],
                   Between between) {
     for (int axis = 0; axis < 2; axis++)
         out->taps[axis] = taps_at(out->weights[axis], &ranges[axis], index[axis], between);
@@ -19,8 +19,8 @@ static double signed_area(const ColumnFootprint *footprint) {
 }
 
 /* Bounds the corners along an axis. False unless the centre lies near their middle. */
-static bool bound(Taps *taps, const ColumnFootprint *footprint, const IndexRange *range, int axis,
-                  double centre) {
+static bool bound(FileTaps *taps, const ColumnFootprint *footprint, const FileRange *range,
+                  int axis, double centre) {
     double low = INFINITY, high = -INFINITY, middle = 0;
     for (int corner = 0; corner < 4; corner++) {
         double index = footprint->corners[corner][axis];
@@ -31,16 +31,17 @@ static bool bound(Taps *taps, const ColumnFootprint *footprint, const IndexRange
     if (!(fabs(middle - centre) <= 0.125 * (high - low))) return false;
     double first = floor(low + 0.5), last = floor(high + 0.5);
     if (!range->wraps) first = fmax(first, 0), last = fmin(last, (double)(range->length - 1));
-    *taps = first <= last ? (Taps){(ptrdiff_t)first, .count = (int)(last + 1 - first)} : (Taps){0};
+    *taps = first <= last ? (FileTaps){(ptrdiff_t)first, .count = (int)(last + 1 - first)}
+                          : (FileTaps){0};
     taps_set_centre(taps, range, centre, BETWEEN_MEAN);
     return true;
 }
 
-void footprint_outline(ColumnFootprint *footprint, const IndexRange ranges[2],
+void footprint_outline(ColumnFootprint *footprint, const FileRange ranges[2],
                        const double centre[2]) {
     for (int corner = 0; corner < 4; corner++)
         footprint->corners[corner][0] =
-            index_range_unwrap(&ranges[0], footprint->corners[corner][0], centre[0]);
+            file_range_unwrap(&ranges[0], footprint->corners[corner][0], centre[0]);
     double area = signed_area(footprint);
     footprint->area = fabs(area);
     footprint->orientation = area > 0 ? 1 : -1;
@@ -67,7 +68,7 @@ static double mean_of_ramp(double a, double b) {
 }
 
 void footprint_row(double *weights, const ColumnFootprint *footprint, ptrdiff_t row) {
-    const Taps *taps = &footprint->taps[0];
+    const FileTaps *taps = &footprint->taps[0];
     double bottom = (double)row - 0.5, left = (double)taps->first - 0.5;
     for (int i = 0; i < taps->count; i++) weights[i] = 0;
     for (int corner = 0; corner < 4; corner++) {

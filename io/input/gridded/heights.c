@@ -198,7 +198,7 @@ static bool open_view(SourceFile *view, const Heights *heights, int term, const 
     return true;
 }
 
-bool heights_find(Heights *out, SourceFile *source, Placements *placements,
+bool heights_find(Heights *out, SourceFile *source, MapPlacements *placements,
                   const GriddedRequest *request, Diag *diag) {
     *out = (Heights){.is_above_ground = request->is_above_ground, .sign = 1};
     static bool (*const FINDERS[])(Heights *, SourceFile *, Diag *) = {find_parametric, find_roms,

@@ -13,13 +13,13 @@ typedef struct {
     const HeightFormula *formula;
     int term_count;
     char *terms[MAX_TERMS]; /* the arrays' names; NULL for a term that is 0 */
-    Placement *placements[MAX_TERMS];
+    MapPlacement *placements[MAX_TERMS];
     bool is_above_ground;
     double sign; /* -1 where the grid's z is a depth */
 } Heights;
 
 /* Leaves `formula` NULL if the file does not give the means. The caller calls heights_free. */
-bool heights_find(Heights *out, SourceFile *source, Placements *placements,
+bool heights_find(Heights *out, SourceFile *source, MapPlacements *placements,
                   const GriddedRequest *request, Diag *diag);
 void heights_free(Heights *heights);
 

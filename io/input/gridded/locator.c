@@ -42,8 +42,8 @@ static bool open_curvilinear(Locator *locator, SourceFile *source, const Gridded
         return false;
     locator->is_degrees = locator->curvilinear.is_degrees;
     for (int role = 0; role < 2; role++) {
-        IndexRange *range = &locator->ranges[role];
-        *range = index_range_of(source_file_length(source, role));
+        FileRange *range = &locator->ranges[role];
+        *range = file_range_of(source_file_length(source, role));
         range->has_cells = source->archive.is_raster || layout->is_staggered[role] ||
                            layout->is_model_grid ||
                            archive_attribute(layout->positions[0], "bounds");

@@ -9,7 +9,7 @@
 typedef struct {
     bool is_aligned; /* the file's index along each axis depends on only that axis of the grid */
     bool is_degrees; /* the file is placed by longitude and latitude */
-    IndexRange ranges[2];
+    FileRange ranges[2];
     SourceAxis axes[2];      /* unless it is curvilinear */
     Curvilinear curvilinear; /* if it has points */
     double shift[2];         /* as in its Layout */

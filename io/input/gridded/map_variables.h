@@ -9,7 +9,7 @@ typedef struct {
     int count;
     char *names[MAX_COMPONENTS]; /* as the request gives them */
     Component components[MAX_COMPONENTS];
-    Placements placements;
+    MapPlacements placements;
     Rotation rotation;
 } MapVariables;
 

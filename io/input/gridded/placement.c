@@ -11,7 +11,7 @@
 /* Opening */
 
 /* Where one axis takes the mean, so does another that is finer at all, or amounts would be lost. */
-static bool choose_aligned(Placement *placement, const SourceFile *source, Between given,
+static bool choose_aligned(MapPlacement *placement, const SourceFile *source, Between given,
                            Diag *diag) {
     const GriddedRequest *request = placement->request;
     const SourceAxis *axes = placement->locator.axes;
@@ -29,7 +29,7 @@ static bool choose_aligned(Placement *placement, const SourceFile *source, Betwe
     return true;
 }
 
-static bool choose_warped(Placement *placement, const SourceFile *source, Between given,
+static bool choose_warped(MapPlacement *placement, const SourceFile *source, Between given,
                           Diag *diag) {
     double fineness = 0;
     if (!warped_survey(&fineness, &placement->locator, source, placement->request, diag))
@@ -53,7 +53,7 @@ static char *key_of(const SourceFile *source) {
                : key;
 }
 
-bool placements_get(Placement **out, Placements *placements, SourceFile *source,
+bool placements_get(MapPlacement **out, MapPlacements *placements, SourceFile *source,
                     const GriddedRequest *request, Diag *diag) {
     char *key = key_of(source);
     for (size_t i = 0; key && i < placements->count; i++) {
@@ -62,13 +62,13 @@ bool placements_get(Placement **out, Placements *placements, SourceFile *source,
         free(key);
         return true;
     }
-    Placement *placement = *out = key ? calloc(1, sizeof *placement) : NULL;
+    MapPlacement *placement = *out = key ? calloc(1, sizeof *placement) : NULL;
     if (!placement || !LIST_PUSH(*placements, placement)) {
         free(key);
         free(placement);
         return diag_no_memory(diag);
     }
-    *placement = (Placement){.request = request, .key = key};
+    *placement = (MapPlacement){.request = request, .key = key};
     Between given = source_file_between(source, request);
     return locator_open(&placement->locator, source, request, diag) &&
            (placement->locator.is_aligned ? choose_aligned : choose_warped)(placement, source,
@@ -77,7 +77,7 @@ bool placements_get(Placement **out, Placements *placements, SourceFile *source,
 
 /* Footprints */
 
-void placement_footprint(ColumnFootprint *out, const Placement *placement, int i, int j) {
+void placement_footprint(ColumnFootprint *out, const MapPlacement *placement, int i, int j) {
     const GriddedRequest *request = placement->request;
     if (placement->locator.is_aligned) {
         out->taps[0] = placement->aligned[0].cells[i];
@@ -97,13 +97,13 @@ void placement_footprint(ColumnFootprint *out, const Placement *placement, int i
     }
 }
 
-static void include(IndexBox *box, int axis, const Taps *taps) {
+static void include(IndexBox *box, int axis, const FileTaps *taps) {
     if (taps->count == 0) return;
     box->begin[axis] = MIN_OF(box->begin[axis], taps->first);
     box->end[axis] = MAX_OF(box->end[axis], taps->first + taps->count);
 }
 
-static IndexBox bound_footprints(const Placement *placement, ColumnBox columns) {
+static IndexBox bound_footprints(const MapPlacement *placement, ColumnBox columns) {
     IndexBox box = {{PTRDIFF_MAX, PTRDIFF_MAX, 0}, {PTRDIFF_MIN, PTRDIFF_MIN, 1}};
     if (placement->locator.is_aligned) {
         for (int axis = 0; axis < 2; axis++)
@@ -122,7 +122,7 @@ static IndexBox bound_footprints(const Placement *placement, ColumnBox columns) 
     return box;
 }
 
-IndexBox placement_box(const Placement *placement, ColumnBox columns) {
+IndexBox placement_box(const MapPlacement *placement, ColumnBox columns) {
     ColumnBox all = placement_all_columns(placement);
     return memcmp(&columns, &all, sizeof all) == 0 ? placement->whole_box
                                                    : bound_footprints(placement, columns);
@@ -130,13 +130,13 @@ IndexBox placement_box(const Placement *placement, ColumnBox columns) {
 
 /* Preparing */
 
-static void release(Placement *placement) {
+static void release(MapPlacement *placement) {
     for (int role = 0; role < 2; role++) aligned_free(&placement->aligned[role]);
     warped_free(&placement->warped);
     placement->is_prepared = false;
 }
 
-static bool prepare(Placement *placement, Diag *diag) {
+static bool prepare(MapPlacement *placement, Diag *diag) {
     const Locator *locator = &placement->locator;
     release(placement);
     if (!locator->is_aligned)
@@ -149,9 +149,9 @@ static bool prepare(Placement *placement, Diag *diag) {
     return true;
 }
 
-bool placements_prepare(Placements *placements, Diag *diag) {
+bool placements_prepare(MapPlacements *placements, Diag *diag) {
     for (size_t i = 0; i < placements->count; i++) {
-        Placement *placement = placements->at[i];
+        MapPlacement *placement = placements->at[i];
         if (placement->is_prepared) continue;
         if (!prepare(placement, diag)) return false;
         placement->whole_box = bound_footprints(placement, placement_all_columns(placement));
@@ -160,11 +160,11 @@ bool placements_prepare(Placements *placements, Diag *diag) {
     return true;
 }
 
-void placements_release(Placements *placements) {
+void placements_release(MapPlacements *placements) {
     for (size_t i = 0; i < placements->count; i++) release(placements->at[i]);
 }
 
-void placements_free(Placements *placements) {
+void placements_free(MapPlacements *placements) {
     placements_release(placements);
     for (size_t i = 0; i < placements->count; i++) {
         locator_free(&placements->at[i]->locator);
@@ -172,5 +172,5 @@ void placements_free(Placements *placements) {
         free(placements->at[i]);
     }
     free(placements->at);
-    *placements = (Placements){0};
+    *placements = (MapPlacements){0};
 }

@@ -56,7 +56,7 @@ static bool blend_fill(const Regridder *regridder, double *value, const GriddedF
 static bool refuse_outside(const Regridder *regridder, const ColumnReader *reader,
                            const int cell[3]) {
     const SourceFile *source = &reader->component->source;
-    const Taps *across = reader->values.footprint.taps;
+    const FileTaps *across = reader->values.footprint.taps;
     Diag *diag = regridder->diag;
     archive_refuse(&source->archive, diag, "'%s' does not reach the cell",
                    source->variable.array->name);
@@ -102,9 +102,9 @@ typedef struct {
     int at[3];
     size_t column, index;
     uint64_t hash;
-} Cell;
+} LocalCell;
 
-static bool estimate_cell(Regridder *regridder, Cell *cell) {
+static bool estimate_cell(Regridder *regridder, LocalCell *cell) {
     int count = regridder->variables->count;
     CellEstimate estimates[MAX_COMPONENTS] = {0};
     bool is_gap = true;
@@ -129,7 +129,7 @@ static bool estimate_cell(Regridder *regridder, Cell *cell) {
     return !is_gap || mark_gap(regridder, cell->index);
 }
 
-static bool regrid_cell(Regridder *regridder, Cell *cell) {
+static bool regrid_cell(Regridder *regridder, LocalCell *cell) {
     int count = regridder->variables->count;
     double values[MAX_COMPONENTS] = {0};
     for (int c = 0; c < count; c++)
@@ -161,7 +161,7 @@ static bool regrid_column(Regridder *regridder, int i, int j) {
     for (int c = 0; c < regridder->variables->count; c++)
         column_reader_move(&regridder->readers[c], i, j);
     for (int k = 0; k < cells[2]; k++) {
-        Cell cell = {{i, j, k}, column, column + (size_t)k * layer, 0};
+        LocalCell cell = {{i, j, k}, column, column + (size_t)k * layer, 0};
         if (!regrid_cell(regridder, &cell)) return false;
         if (request_owns(request, cell.at))
             regridder->out->hash +=
@@ -203,7 +203,7 @@ static bool regrid_box(Regridder *regridder, ColumnBox box) {
 /* Where an emission map or a set of polygons has a gap there is nothing, so that a mean keeps the
    amount. Elsewhere a gap is unknown, as the sea's temperature is on land. */
 static bool counts_gaps(const Component *component) {
-    const Placement *placement = component->placement;
+    const MapPlacement *placement = component->placement;
     bool takes_mean =
         placement->between[0] == BETWEEN_MEAN || placement->between[1] == BETWEEN_MEAN;
     return component->source.archive.has_polygons ||

@@ -9,23 +9,25 @@
 #include <string.h>
 
 static const double NEGLIGIBLE_DEGREES = 1;
-static const Turn NO_TURN = {1, 0};
+static const PlaneRotation NO_TURN = {1, 0};
 
 /* Directions */
 
-static Turn turn_between(Vector3 from, Vector3 to, Vector3 normal) {
+static PlaneRotation turn_between(Vector3 from, Vector3 to, Vector3 normal) {
     double cosine = vector3_dot(from, to), sine = vector3_dot(vector3_cross(from, to), normal),
            length = hypot(cosine, sine);
-    return length > 0 ? (Turn){cosine / length, sine / length} : NO_TURN;
+    return length > 0 ? (PlaneRotation){cosine / length, sine / length} : NO_TURN;
 }
 
-static double degrees_of(Turn turn) { return fabs(atan2(turn.sine, turn.cosine)) * (180 / M_PI); }
+static double degrees_of(PlaneRotation turn) {
+    return fabs(atan2(turn.sine, turn.cosine)) * (180 / M_PI);
+}
 
 /* A wide difference averages out the rounding of the positions. A narrow one serves beside points
    that have none. */
 static Vector3 file_direction(const Locator *locator, const double index[2]) {
     static const double REACHES[] = {1, 0.001};
-    const IndexRange *ranges = locator->ranges;
+    const FileRange *ranges = locator->ranges;
     double last = (double)(ranges[0].length - 1), i = fmin(fmax(index[0], 0), last),
            j = fmin(fmax(index[1], 0), (double)(ranges[1].length - 1));
     Vector3 direction = {NAN, NAN, NAN};
@@ -44,7 +46,7 @@ static Vector3 grid_point(const Rotation *rotation, double x, double y) {
 }
 
 /* `index` is that of the coordinates in the file. */
-static Turn turn_at(const Rotation *rotation, double x, double y, const double index[2]) {
+static PlaneRotation turn_at(const Rotation *rotation, double x, double y, const double index[2]) {
     const Locator *locator = &rotation->placement->locator;
     double reach = rotation->placement->request->spacing[0] / 64;
     Vector3 behind = grid_point(rotation, x - reach, y), ahead = grid_point(rotation, x + reach, y),
@@ -62,7 +64,7 @@ static void middle_of(double index[2], const Locator *locator) {
         index[axis] = floor((double)(locator->ranges[axis].length - 1) / 2);
 }
 
-bool rotation_is_staggered(const SourceFile *first, const Placement *u, const Placement *v) {
+bool rotation_is_staggered(const SourceFile *first, const MapPlacement *u, const MapPlacement *v) {
     double index[2];
     middle_of(index, &u->locator);
     Vector3 point = locator_file_point(&u->locator, index);
@@ -104,7 +106,7 @@ static VectorAxes find_axes(const SourceFile *first, const Locator *locator, boo
                : ALONG_AUTO;
 }
 
-bool rotation_open(Rotation *out, const SourceFile *first, const Placement *placement,
+bool rotation_open(Rotation *out, const SourceFile *first, const MapPlacement *placement,
                    bool is_staggered, Diag *diag) {
     const GriddedRequest *request = placement->request;
     const Locator *locator = &placement->locator;
@@ -151,7 +153,8 @@ bool rotation_prepare(Rotation *rotation, Diag *diag) {
     if (!rotation->placement || rotation->turns) return true;
     const GriddedRequest *request = rotation->placement->request;
     const int *cells = request->local_cells;
-    Turn *turn = rotation->turns = calloc((size_t)cells[0] * (size_t)cells[1], sizeof *turn);
+    PlaneRotation *turn = rotation->turns =
+        calloc((size_t)cells[0] * (size_t)cells[1], sizeof *turn);
     if (!turn) return diag_no_memory(diag);
     for (int j = 0; j < cells[1]; j++) {
         for (int i = 0; i < cells[0]; i++) {

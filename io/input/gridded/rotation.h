@@ -5,22 +5,22 @@
 
 typedef struct {
     double cosine, sine;
-} Turn;
+} PlaneRotation;
 
 /* A zeroed Rotation turns nothing, and is safe to free. */
 typedef struct {
     VectorAxes along;
-    const Placement *placement; /* of the first component; NULL if nothing is turned */
-    Projection *plane;          /* owned; of the grid, for a vector along east and north */
-    Turn *turns;                /* of each local column, once prepared */
+    const MapPlacement *placement; /* of the first component; NULL if nothing is turned */
+    Projection *plane;             /* owned; of the grid, for a vector along east and north */
+    PlaneRotation *turns;          /* of each local column, once prepared */
 } Rotation;
 
 /* Whether two components lie half a cell apart. */
-bool rotation_is_staggered(const SourceFile *first, const Placement *u, const Placement *v);
+bool rotation_is_staggered(const SourceFile *first, const MapPlacement *u, const MapPlacement *v);
 
 /* Finds what the first component runs along. If the file does not say, and it matters, `along` is
    left ALONG_AUTO. The caller calls rotation_free, even after a failure. */
-bool rotation_open(Rotation *out, const SourceFile *first, const Placement *placement,
+bool rotation_open(Rotation *out, const SourceFile *first, const MapPlacement *placement,
                    bool is_staggered, Diag *diag);
 void rotation_free(Rotation *rotation);
 
@@ -33,7 +33,7 @@ void rotation_release(Rotation *rotation);
 
 static inline void rotation_apply(const Rotation *rotation, size_t column, double *u, double *v) {
     if (!rotation->turns) return;
-    Turn turn = rotation->turns[column];
+    PlaneRotation turn = rotation->turns[column];
     double along = *u;
     *u = turn.cosine * along - turn.sine * *v;
     *v = turn.sine * along + turn.cosine * *v;

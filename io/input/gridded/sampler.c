@@ -34,14 +34,14 @@ bool sampler_load(Sampler *sampler, Diag *diag) {
 
 /* A cell of a staggered grid is open if either of its faces is. */
 static bool is_near(const Sampler *sampler, int axis, ptrdiff_t point) {
-    const Taps *taps = &sampler->footprint.taps[axis];
+    const FileTaps *taps = &sampler->footprint.taps[axis];
     return sampler->staggered_along == axis ? fabs((double)point - taps->index) < 1
                                             : taps_is_nearest(taps, point);
 }
 
 static void add_row(const Sampler *sampler, WeightedSum *sum, const double *values,
                     const double *weights, double row_weight, int row) {
-    const Taps *x = &sampler->footprint.taps[0], *y = &sampler->footprint.taps[1];
+    const FileTaps *x = &sampler->footprint.taps[0], *y = &sampler->footprint.taps[1];
     bool is_near_row = is_near(sampler, 1, y->first + row);
     for (int i = 0; i < x->count; i++) {
         double weight = weights[i] * row_weight;
@@ -60,7 +60,7 @@ static void add_row(const Sampler *sampler, WeightedSum *sum, const double *valu
 
 bool sampler_sum(Sampler *sampler, Diag *diag) {
     const ColumnFootprint *footprint = &sampler->footprint;
-    const Taps *x = &footprint->taps[0], *y = &footprint->taps[1];
+    const FileTaps *x = &footprint->taps[0], *y = &footprint->taps[1];
 
     memset(sampler->levels, 0, (size_t)sampler->level_count * sizeof *sampler->levels);
     for (int n = 0; sampler->level_count && x->count && n < y->count; n++) {

@@ -43,14 +43,14 @@ enum { NOT_STAGGERED = -1 };
 
 /* The caller sets the first group, and zeroes the rest. */
 typedef struct {
-    SourceFile *source;         /* borrowed */
-    const Placement *placement; /* borrowed */
+    SourceFile *source;            /* borrowed */
+    const MapPlacement *placement; /* borrowed */
     size_t time_index;
     ptrdiff_t first_level, level_count;
     int staggered_along; /* a velocity on the faces across this axis */
 
     IndexBox wanted;
-    Block block;
+    ValueBlock block;
     double *row_weights;
     ColumnFootprint footprint; /* of the last column */
     WeightedSum *levels;       /* its sums, from `first_level` */

@@ -6,7 +6,7 @@
 /* In cells of the file: more than the rounding of their edges. */
 static const double EDGE_TOLERANCE = 1e-6;
 
-bool index_range_holds(const IndexRange *range, double index, Between between) {
+bool file_range_holds(const FileRange *range, double index, Between between) {
     if (range->wraps) return isfinite(index);
     if (range->has_cells || between == BETWEEN_MEAN)
         return index >= range->edges[0] - EDGE_TOLERANCE &&
@@ -14,19 +14,19 @@ bool index_range_holds(const IndexRange *range, double index, Between between) {
     return index >= 0 && index <= (double)(range->length - 1);
 }
 
-double index_range_unwrap(const IndexRange *range, double index, double near) {
+double file_range_unwrap(const FileRange *range, double index, double near) {
     double turn = (double)range->length;
     return range->wraps ? index - turn * round((index - near) / turn) : index;
 }
 
-void taps_set_centre(Taps *taps, const IndexRange *range, double index, Between between) {
+void taps_set_centre(FileTaps *taps, const FileRange *range, double index, Between between) {
     double last = (double)(range->length - 1);
-    taps->is_inside = index_range_holds(range, index, between);
+    taps->is_inside = file_range_holds(range, index, between);
     taps->index = range->wraps || (index > 0 && index < last) ? index : index > 0 ? last : 0;
 }
 
-Taps taps_at(double weights[2], const IndexRange *range, double index, Between between) {
-    Taps taps = {.weights = weights, .width = 1};
+FileTaps taps_at(double weights[2], const FileRange *range, double index, Between between) {
+    FileTaps taps = {.weights = weights, .width = 1};
     taps_set_centre(&taps, range, index, between);
     if (!taps.is_inside) return taps;
     /* A centre on the edge between two cells belongs to the one with the higher coordinate. */

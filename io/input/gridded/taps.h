@@ -10,17 +10,17 @@ typedef struct {
     bool has_cells;  /* it covers up to those, and not only to its outermost points */
     bool wraps;      /* round the globe */
     bool is_descending;
-} IndexRange;
+} FileRange;
 
-static inline IndexRange index_range_of(size_t length) {
-    return (IndexRange){length, .edges = {-0.5, (double)length - 0.5}};
+static inline FileRange file_range_of(size_t length) {
+    return (FileRange){length, .edges = {-0.5, (double)length - 0.5}};
 }
 
 /* A mean takes the points for cells, whether or not the file says so. False for NaN. */
-bool index_range_holds(const IndexRange *range, double index, Between between);
+bool file_range_holds(const FileRange *range, double index, Between between);
 
 /* Moves an index by whole turns of the globe, to lie closest to another. */
-double index_range_unwrap(const IndexRange *range, double index, double near);
+double file_range_unwrap(const FileRange *range, double index, double near);
 
 typedef struct {
     ptrdiff_t first;
@@ -29,16 +29,16 @@ typedef struct {
     const double *weights; /* borrowed */
     double width;          /* the weights' sum, with what lies beyond the file */
     double index;          /* of the cell's centre, moved into the file's points */
-} Taps;
+} FileTaps;
 
 /* Linear weights, or one for the nearest point. */
-Taps taps_at(double weights[2], const IndexRange *range, double index, Between between);
+FileTaps taps_at(double weights[2], const FileRange *range, double index, Between between);
 
 /* Sets the taps' `index` and `is_inside`. */
-void taps_set_centre(Taps *taps, const IndexRange *range, double index, Between between);
+void taps_set_centre(FileTaps *taps, const FileRange *range, double index, Between between);
 
 /* Whether a point is the nearest to the cell's centre, or one of two that are equally near. */
-static inline bool taps_is_nearest(const Taps *taps, ptrdiff_t point) {
+static inline bool taps_is_nearest(const FileTaps *taps, ptrdiff_t point) {
     double distance = (double)point - taps->index;
     return distance >= -0.500001 && distance <= 0.500001;
 }

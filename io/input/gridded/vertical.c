@@ -48,7 +48,7 @@ static bool refuse_levels(SourceFile *source, const char *kind, const GriddedReq
 /* The top level of an ocean holds up to the surface. */
 static void orient_depths(SourceAxis *axis, const GriddedRequest *request) {
     const double *points = axis->points;
-    IndexRange *range = &axis->range;
+    FileRange *range = &axis->range;
     if (!range->has_cells && points[0] >= 0 && points[0] <= points[1] - points[0]) {
         double factor = axis->factor;
         axis->factor = 1;
@@ -79,7 +79,7 @@ static bool open_aligned(Vertical *vertical, SourceFile *source, const GriddedRe
         return false;
     ptrdiff_t first = (ptrdiff_t)axis->range.length, end = 0;
     for (int k = 0; k < request->local_cells[2]; k++) {
-        const Taps *taps = &vertical->taps.cells[k];
+        const FileTaps *taps = &vertical->taps.cells[k];
         if (!taps->count) continue;
         first = MIN_OF(first, taps->first);
         end = MAX_OF(end, taps->first + taps->count);
@@ -89,8 +89,8 @@ static bool open_aligned(Vertical *vertical, SourceFile *source, const GriddedRe
     return true;
 }
 
-bool vertical_open(Vertical *out, SourceFile *source, const Placement *placement,
-                   Placements *placements, const GriddedRequest *request, Diag *diag) {
+bool vertical_open(Vertical *out, SourceFile *source, const MapPlacement *placement,
+                   MapPlacements *placements, const GriddedRequest *request, Diag *diag) {
     *out = (Vertical){.between = source_file_between(source, request)};
     bool is_geographic = placement->locator.is_degrees || source->layout.is_model_grid ||
                          archive_attribute(source->variable.array, "grid_mapping") ||

@@ -14,8 +14,8 @@ typedef struct {
 
 /* Refuses levels that are no heights, unless the file gives their heights. `placement` is the
    array's own. The caller calls vertical_free, even after a failure. */
-bool vertical_open(Vertical *out, SourceFile *source, const Placement *placement,
-                   Placements *placements, const GriddedRequest *request, Diag *diag);
+bool vertical_open(Vertical *out, SourceFile *source, const MapPlacement *placement,
+                   MapPlacements *placements, const GriddedRequest *request, Diag *diag);
 void vertical_free(Vertical *vertical);
 
 bool vertical_check_same(const Vertical *vertical, SourceFile *source,

@@ -15,8 +15,8 @@ static void locate(double index[2], const Locator *locator, const GriddedRequest
 }
 
 static bool holds(const Locator *locator, const double index[2], Between between) {
-    return index_range_holds(&locator->ranges[0], index[0], between) &&
-           index_range_holds(&locator->ranges[1], index[1], between);
+    return file_range_holds(&locator->ranges[0], index[0], between) &&
+           file_range_holds(&locator->ranges[1], index[1], between);
 }
 
 /* The survey */
@@ -77,7 +77,7 @@ static void append_point(Vector3 point, bool is_degrees, Diag *diag) {
 
 static bool refuse_cell(const Locator *locator, const SourceFile *source,
                         const GriddedRequest *request, const Survey *survey, Diag *diag) {
-    const IndexRange *ranges = locator->ranges;
+    const FileRange *ranges = locator->ranges;
     double x = request_coordinate(request, 0, survey->outside[0]),
            y = request_coordinate(request, 1, survey->outside[1]),
            last[2] = {(double)(ranges[0].length - 1), (double)(ranges[1].length - 1)};
@@ -105,7 +105,7 @@ static double fineness_at(const Locator *locator, const GriddedRequest *request,
     for (int axis = 0; axis < 2; axis++) {
         double beside[2];
         locate(beside, locator, request, at[0] + (axis ? 0 : STEP), at[1] + (axis ? STEP : 0));
-        beside[0] = index_range_unwrap(&locator->ranges[0], beside[0], centre[0]);
+        beside[0] = file_range_unwrap(&locator->ranges[0], beside[0], centre[0]);
         fineness = fmax(fineness, hypot(beside[0] - centre[0], beside[1] - centre[1]) / STEP);
     }
     return fineness;
