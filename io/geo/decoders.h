@@ -103,6 +103,7 @@ typedef struct {
     /* Each of these gives exactly `count` numbers. */
     bool (*decode_message)(double *values, size_t count, Bytes message, Diag *diag);
     bool (*decode_jpeg2000)(double *values, size_t count, Bytes codestream, Diag *diag);
+    bool (*decode_png)(double *values, size_t count, Bytes picture, Diag *diag);
     bool (*decode_ccsds)(double *values, size_t count, Bytes data, CcsdsOptions options,
                          Diag *diag);
 } GribFunctions;

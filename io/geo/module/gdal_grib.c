@@ -43,18 +43,29 @@ static bool look_up(GribParameter *out, Bytes message, Diag *diag) {
     return band || gdal_session_refuse(&session, diag);
 }
 
+/* A PNG keeps numbers of 24 or 32 bits as the bytes of a colour. */
+static bool read_bands(double *values, double *scratch, size_t count, GDALDatasetH dataset) {
+    int width = GDALGetRasterXSize(dataset), height = GDALGetRasterYSize(dataset);
+    bool ok = (size_t)width * (size_t)height == count && GDALGetRasterCount(dataset) > 0;
+    for (int band = 1; ok && band <= GDALGetRasterCount(dataset); band++) {
+        ok =
+            GDALRasterIO(GDALGetRasterBand(dataset, band), GF_Read, 0, 0, width, height,
+                         band == 1 ? values : scratch, width, height, GDT_Float64, 0, 0) == CE_None;
+        for (size_t i = 0; band > 1 && i < count; i++) values[i] = 256 * values[i] + scratch[i];
+    }
+    return ok;
+}
+
 static bool decode(double *values, size_t count, Bytes bytes, const char *driver, Diag *diag) {
+    double *scratch = calloc(count, sizeof *scratch);
+    if (!scratch) return diag_no_memory(diag);
     GdalSession session;
     gdal_session_begin(&session);
     GDALDatasetH dataset = open_bytes(bytes, driver);
-    GDALRasterBandH band = dataset ? GDALGetRasterBand(dataset, 1) : NULL;
-    int width = band ? GDALGetRasterBandXSize(band) : 0;
-    int height = band ? GDALGetRasterBandYSize(band) : 0;
-    bool ok = band && (size_t)width * (size_t)height == count &&
-              GDALRasterIO(band, GF_Read, 0, 0, width, height, values, width, height, GDT_Float64,
-                           0, 0) == CE_None;
+    bool ok = dataset && read_bands(values, scratch, count, dataset);
     close_bytes(dataset);
     gdal_session_end(&session);
+    free(scratch);
     return ok || gdal_session_refuse(&session, diag);
 }
 
@@ -69,7 +80,12 @@ static bool decode_jpeg2000(double *values, size_t count, Bytes codestream, Diag
     return decode(values, count, codestream, "JP2OpenJPEG", diag);
 }
 
-/* ECMWF and DWD pack their open data so, and GDAL reads it only from version 3.8. */
+/* The GRIB driver would give zeros for a damaged PNG, and no error. */
+static bool decode_png(double *values, size_t count, Bytes picture, Diag *diag) {
+    return decode(values, count, picture, "PNG", diag);
+}
+
+/* ECMWF and DWD pack their open data so, and GDAL 3.6 does not read it. */
 static bool decode_ccsds(double *values, size_t count, Bytes data, CcsdsOptions options,
                          Diag *diag) {
     size_t width = options.bits > 16 ? 4 : (options.bits + 7) / 8;
@@ -95,4 +111,5 @@ static bool decode_ccsds(double *values, size_t count, Bytes data, CcsdsOptions 
     return ok || diag_refuse(diag, NOWHERE, "the file is damaged: its CCSDS data do not decode");
 }
 
-const GribFunctions waft_geo_grib = {look_up, decode_message, decode_jpeg2000, decode_ccsds};
+const GribFunctions waft_geo_grib = {look_up, decode_message, decode_jpeg2000, decode_png,
+                                     decode_ccsds};

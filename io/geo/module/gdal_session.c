@@ -40,6 +40,7 @@ static void set_up(void) {
     GDALRegister_GTiff();
     GDALRegister_GRIB();
     GDALRegister_JP2OpenJPEG();
+    GDALRegister_PNG();
     RegisterOGRShape();
     gdal_files_install();
 }

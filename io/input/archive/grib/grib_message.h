@@ -1,5 +1,5 @@
 /* grib_message.h: makes the small messages that are handed to GDAL. They have a plain grid and
-   product, so that GDAL only looks up a name or unpacks numbers, and prints no warning. */
+   product, so that GDAL only looks up a name or unpacks numbers. */
 #pragma once
 
 #include "io/input/archive/grib/grib_field.h"

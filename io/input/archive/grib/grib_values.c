@@ -111,6 +111,7 @@ static bool decode_numbers(double *numbers, size_t count, const GribFunctions *f
     if (form->form == SIMPLE || form->bits == 0)
         return unpack_bits(numbers, count, data, form->bits, diag);
     if (form->form == JPEG2000) return functions->decode_jpeg2000(numbers, count, data, diag);
+    if (form->form == PNG) return functions->decode_png(numbers, count, data, diag);
     CcsdsOptions options = {form->bits, octets->at[21], octets->at[22],
                             (unsigned)grib_unsigned(octets, 24, 2)};
     return functions->decode_ccsds(numbers, count, data, options, diag);
@@ -118,8 +119,7 @@ static bool decode_numbers(double *numbers, size_t count, const GribFunctions *f
 
 static bool decode(double *values, size_t count, const GribFunctions *functions,
                    const PackingForm *form, const Sections *sections, size_t header, Diag *diag) {
-    if (form->form == COMPLEX || form->form == DIFFERENCED || form->form == IEEE ||
-        (form->form == PNG && form->bits > 0))
+    if (form->form == COMPLEX || form->form == DIFFERENCED || form->form == IEEE)
         return grib_message_decode(values, count, functions, sections->packing, sections->data,
                                    diag);
     if (form->form != SIMPLE && (form->form < JPEG2000 || form->form > CCSDS))

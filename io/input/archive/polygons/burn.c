@@ -17,10 +17,10 @@ typedef struct {
     const Lattice *lattice;
     const size_t *start, *count;
     LIST(Crossing) crossings;
-} Block;
+} BurnBlock;
 
 /* The first point of the block at or past this coordinate, counted from the block's start. */
-static size_t first_from(const Block *block, int axis, double coordinate) {
+static size_t first_from(const BurnBlock *block, int axis, double coordinate) {
     double index =
         ceil((coordinate - block->lattice->origin[axis]) / block->lattice->spacing[axis] -
              WITHIN_CELL[axis]);
@@ -28,7 +28,7 @@ static size_t first_from(const Block *block, int axis, double coordinate) {
     return index > 0 ? (size_t)fmin(index, (double)block->count[1 - axis]) : 0;
 }
 
-static bool add_edge(Block *block, Vertex a, Vertex b) {
+static bool add_edge(BurnBlock *block, Vertex a, Vertex b) {
     /* Two polygons go along a shared edge in opposite directions, and must round it alike. */
     if (a.y > b.y) return add_edge(block, b, a);
     const Lattice *lattice = block->lattice;
@@ -49,7 +49,7 @@ static int compare_crossings(const void *left, const void *right) {
 }
 
 /* Each row has an even number of crossings. */
-static void fill(double *values, Block *block, double value) {
+static void fill(double *values, BurnBlock *block, double value) {
     Crossing *crossings = block->crossings.at;
     if (block->crossings.count == 0) return;
     qsort(crossings, block->crossings.count, sizeof *crossings, compare_crossings);
@@ -64,7 +64,7 @@ static void fill(double *values, Block *block, double value) {
 bool burn_polygons(double *values, const Shapes *shapes, const Lattice *lattice,
                    const size_t start[2], const size_t count[2]) {
     for (size_t i = 0; i < count[0] * count[1]; i++) values[i] = NAN;
-    Block block = {.lattice = lattice, start, count};
+    BurnBlock block = {.lattice = lattice, start, count};
     bool ok = true;
     for (size_t r = 0; ok && r < shapes->rings.count; r++) {
         const Ring *ring = &shapes->rings.at[r];

@@ -17,7 +17,7 @@ typedef struct {
     const char *property;
     Shapes *shapes;
     Diag *diag;
-} Parser;
+} GeoJsonParser;
 
 /* Skips a byte-order mark too, and the record separator of a sequence. */
 static Span skip_blanks(Span text) {
@@ -30,12 +30,12 @@ bool geojson_begins(Span head) { return span_starts_with(skip_blanks(head), "{")
 
 /* Geometries */
 
-static bool refuse_geometry(const Parser *parser) {
+static bool refuse_geometry(const GeoJsonParser *parser) {
     return diag_refuse(parser->diag, NOWHERE, "the geometry of feature %zu is not valid GeoJSON",
                        parser->shapes->features.count);
 }
 
-static bool add_position(const Parser *parser, const json_t *position) {
+static bool add_position(const GeoJsonParser *parser, const json_t *position) {
     const json_t *x = json_array_get(position, 0), *y = json_array_get(position, 1);
     if (!json_is_number(x) || !json_is_number(y)) return refuse_geometry(parser);
     return shapes_add_vertex(parser->shapes,
@@ -44,7 +44,8 @@ static bool add_position(const Parser *parser, const json_t *position) {
 }
 
 /* `depth` counts the arrays round a position. */
-static bool add_coordinates(const Parser *parser, const json_t *array, int depth, RingKind kind) {
+static bool add_coordinates(const GeoJsonParser *parser, const json_t *array, int depth,
+                            RingKind kind) {
     if (!json_is_array(array)) return refuse_geometry(parser);
     if (depth <= 1 && !shapes_add_ring(parser->shapes, kind)) return diag_no_memory(parser->diag);
     if (depth == 0) return json_array_size(array) == 0 || add_position(parser, array);
@@ -63,7 +64,7 @@ static bool has_type(const json_t *object, const char *type) {
     return text && word_equals(span_of(text), span_of(type));
 }
 
-static bool add_geometry(const Parser *parser, const json_t *geometry) {
+static bool add_geometry(const GeoJsonParser *parser, const json_t *geometry) {
     static const struct {
         const char *type;
         int depth;
@@ -86,7 +87,7 @@ static bool add_geometry(const Parser *parser, const json_t *geometry) {
 /* Features */
 
 /* Finds the property, in another letter case if it must. False if out of memory. */
-static bool find_property(const json_t **out, const Parser *parser, json_t *properties) {
+static bool find_property(const json_t **out, const GeoJsonParser *parser, json_t *properties) {
     const char *key = NULL;
     json_t *value = NULL;
     if (!parser->property || (*out = json_object_get(properties, parser->property))) return true;
@@ -98,7 +99,8 @@ static bool find_property(const json_t **out, const Parser *parser, json_t *prop
     return true;
 }
 
-static bool add_feature(const Parser *parser, const json_t *feature, const json_t *geometry) {
+static bool add_feature(const GeoJsonParser *parser, const json_t *feature,
+                        const json_t *geometry) {
     json_t *properties = json_object_get(feature, "properties");
     const json_t *value = NULL;
     if (!find_property(&value, parser, properties)) return diag_no_memory(parser->diag);
@@ -117,26 +119,26 @@ static bool add_feature(const Parser *parser, const json_t *feature, const json_
 
 /* The outermost objects */
 
-static bool take(Parser *parser, char expected) {
+static bool take(GeoJsonParser *parser, char expected) {
     parser->rest = skip_blanks(parser->rest);
     return !span_is_empty(parser->rest) && *parser->rest.begin == expected && parser->rest.begin++;
 }
 
-static bool refuse_syntax(const Parser *parser, int lines_further, const char *what) {
+static bool refuse_syntax(const GeoJsonParser *parser, int lines_further, const char *what) {
     size_t line = 1 + (size_t)lines_further;
     for (const char *at = parser->text; at < parser->rest.begin; at++) line += *at == '\n';
     return diag_refuse(parser->diag, NOWHERE, "line %zu is not valid JSON%s: %s", line,
                        strstr(what, "end of file") ? ", or the file is cut short" : "", what);
 }
 
-static bool expect(Parser *parser, char expected) {
+static bool expect(GeoJsonParser *parser, char expected) {
     return take(parser, expected) ||
            refuse_syntax(parser, 0,
                          span_is_empty(parser->rest) ? "unexpected end of file"
                                                      : "unexpected character");
 }
 
-static json_t *take_value(Parser *parser) {
+static json_t *take_value(GeoJsonParser *parser) {
     json_error_t error;
     json_t *value =
         json_loadb(parser->rest.begin, span_length(parser->rest),
@@ -150,7 +152,7 @@ static bool refuse_other_json(Diag *diag) {
     return diag_refuse(diag, NOWHERE, "this is JSON, but not GeoJSON; convert it with `ogr2ogr`");
 }
 
-static bool take_features(Parser *parser) {
+static bool take_features(GeoJsonParser *parser) {
     if (!expect(parser, '[')) return false;
     if (take(parser, ']')) return true;
     do {
@@ -166,7 +168,7 @@ static bool take_features(Parser *parser) {
 }
 
 /* Puts every member into `object`, except the features, which are added at once. */
-static bool take_members(Parser *parser, json_t *object) {
+static bool take_members(GeoJsonParser *parser, json_t *object) {
     if (!expect(parser, '{')) return false;
     if (take(parser, '}')) return true;
     do {
@@ -202,7 +204,7 @@ static bool read_crs(char code[32], const json_t *crs, Diag *diag) {
                        "code there");
 }
 
-static bool add_object(Parser *parser, const json_t *object) {
+static bool add_object(GeoJsonParser *parser, const json_t *object) {
     if (has_type(object, "FeatureCollection")) return true;
     if (has_type(object, "Feature"))
         return add_feature(parser, object, json_object_get(object, "geometry"));
@@ -211,7 +213,7 @@ static bool add_object(Parser *parser, const json_t *object) {
     return refuse_other_json(parser->diag);
 }
 
-static bool take_object(Parser *parser, char crs[32]) {
+static bool take_object(GeoJsonParser *parser, char crs[32]) {
     json_t *object = json_object();
     if (!object) return diag_no_memory(parser->diag);
     bool ok =
@@ -225,7 +227,7 @@ bool geojson_read(Shapes *out, char crs[32], int descriptor, const char *propert
     size_t size = (size_t)lseek(descriptor, 0, SEEK_END);
     char *text = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
     if (text == MAP_FAILED) return diag_no_memory(diag);
-    Parser parser = {text, {text, text + size}, property, out, diag};
+    GeoJsonParser parser = {text, {text, text + size}, property, out, diag};
     bool ok = true;
     while (ok && !span_is_empty(skip_blanks(parser.rest))) ok = take_object(&parser, crs);
     munmap(text, size);

@@ -80,14 +80,14 @@ static bool place(Archive *archive, const Shapes *file, const char *crs, bool is
     if (!polygons) return diag_no_memory(diag);
     polygons->lattice = lattice_of(request);
     archive->is_raster = archive->has_polygons = true;
-    Placement placement;
-    bool ok = placement_open(&placement, crs, is_geographic,
-                             crs || is_geographic ? request->projection : NULL, &polygons->lattice,
-                             diag) &&
-              selection_place(&polygons->placed, file, &placement, request, diag) &&
+    Reprojection reprojection;
+    bool ok = reprojection_open(&reprojection, crs, is_geographic,
+                                crs || is_geographic ? request->projection : NULL,
+                                &polygons->lattice, diag) &&
+              selection_place(&polygons->placed, file, &reprojection, request, diag) &&
               check_covers_point(polygons, diag) &&
               (add_arrays(archive, &polygons->lattice) || diag_no_memory(diag));
-    placement_free(&placement);
+    reprojection_free(&reprojection);
     return ok;
 }
 

@@ -98,10 +98,10 @@ static bool check_has_polygons(const Shapes *file, Diag *diag) {
                                          : "");
 }
 
-static bool refuse_miss(const Shapes *file, const Placement *placement,
+static bool refuse_miss(const Shapes *file, const Reprojection *reprojection,
                         const ArchiveRequest *request, Diag *diag) {
-    Extent all = extent_of(file->vertices.at, file->vertices.count), grid = placement->window;
-    bool is_geographic = placement->is_geographic;
+    Extent all = extent_of(file->vertices.at, file->vertices.count), grid = reprojection->window;
+    bool is_geographic = reprojection->is_geographic;
     const char *x = is_geographic ? "longitudes" : "x", *y = is_geographic ? "latitudes" : "y";
     diag_refuse(diag, NOWHERE,
                 "none of its polygons lies on the grid: they have %s from %.8g to %.8g and %s from "
@@ -110,9 +110,9 @@ static bool refuse_miss(const Shapes *file, const Placement *placement,
     if (grid.low[0] > grid.high[0]) return diag_append(diag, "lies beyond their projection");
     diag_append(diag, "about %.6g to %.6g and %.6g to %.6g", grid.low[0], grid.high[0], grid.low[1],
                 grid.high[1]);
-    if (!request->projection && (is_geographic || placement->source))
+    if (!request->projection && (is_geographic || reprojection->source))
         return diag_append(diag, "; place the grid on the Earth with `[grid] lonlat` or `crs`");
-    return request->projection && !is_geographic && !placement->source &&
+    return request->projection && !is_geographic && !reprojection->source &&
            diag_append(diag,
                        "; the file states no projection, so they are taken as the grid's own");
 }
@@ -140,19 +140,20 @@ static bool reaches_grid(const Shapes *out, size_t first_ring, double tolerance)
 }
 
 /* Places the ring at *next and its holes, and moves past them. */
-static bool place_polygon(Shapes *out, const Shapes *file, size_t *next, Placement *placement,
+static bool place_polygon(Shapes *out, const Shapes *file, size_t *next, Reprojection *reprojection,
                           Diag *diag) {
     if (!shapes_add_feature(out, NAN, NULL, NULL)) return diag_no_memory(diag);
     do {
         const Ring *ring = &file->rings.at[(*next)++];
-        if (ring->count > 0 && !placement_add_ring(out, placement, file->vertices.at + ring->first,
-                                                   ring->count, ring->kind, diag))
+        if (ring->count > 0 &&
+            !reprojection_add_ring(out, reprojection, file->vertices.at + ring->first, ring->count,
+                                   ring->kind, diag))
             return false;
     } while (*next < file->rings.count && file->rings.at[*next].kind == RING_HOLE);
     return true;
 }
 
-bool selection_place(Shapes *out, const Shapes *file, Placement *placement,
+bool selection_place(Shapes *out, const Shapes *file, Reprojection *reprojection,
                      const ArchiveRequest *request, Diag *diag) {
     if (!check_has_polygons(file, diag) || !check_property(file, request->variable, diag))
         return false;
@@ -160,9 +161,9 @@ bool selection_place(Shapes *out, const Shapes *file, Placement *placement,
     for (size_t next = 0; next < file->rings.count;) {
         const Ring *first = &file->rings.at[next];
         size_t rings = out->rings.count, vertices = out->vertices.count;
-        if (!place_polygon(out, file, &next, placement, diag)) return false;
+        if (!place_polygon(out, file, &next, reprojection, diag)) return false;
         double *value = &out->features.at[out->features.count - 1].number;
-        if (reaches_grid(out, rings, placement->tolerance)) {
+        if (reaches_grid(out, rings, reprojection->tolerance)) {
             if (!find_value(value, file, first, request, diag)) return false;
             has_polygon_on_grid |= first->kind == RING_SHELL;
         }
@@ -171,5 +172,5 @@ bool selection_place(Shapes *out, const Shapes *file, Placement *placement,
         out->rings.count = rings;
         out->vertices.count = vertices;
     }
-    return has_polygon_on_grid || refuse_miss(file, placement, request, diag);
+    return has_polygon_on_grid || refuse_miss(file, reprojection, request, diag);
 }

@@ -83,9 +83,9 @@ typedef struct {
     RasterWindow window;
     size_t count;
     double *values, *scratch;
-} Strip;
+} PixelStrip;
 
-static bool read_band(TiffPixels *pixels, int number, Strip strip, Diag *diag) {
+static bool read_band(TiffPixels *pixels, int number, PixelStrip strip, Diag *diag) {
     const RasterBand *band = &pixels->info.bands[number];
     if (!pixels->functions->read(pixels->page, number, strip.window, strip.values, diag))
         return false;
@@ -98,7 +98,7 @@ static bool read_band(TiffPixels *pixels, int number, Strip strip, Diag *diag) {
 }
 
 /* Luma, as of a PNG. A pixel is missing only if all three of its bands have the mark. */
-static bool read_grey(TiffPixels *pixels, Strip strip, Diag *diag) {
+static bool read_grey(TiffPixels *pixels, PixelStrip strip, Diag *diag) {
     static const double WEIGHTS[] = {2126, 7152, 722};
     const RasterBand *bands = pixels->info.bands;
     double marked_sum = 0;
@@ -120,14 +120,15 @@ static bool read_grey(TiffPixels *pixels, Strip strip, Diag *diag) {
     return true;
 }
 
-static bool apply_mask(const TiffPixels *pixels, Raster *mask, int band, Strip strip, Diag *diag) {
+static bool apply_mask(const TiffPixels *pixels, Raster *mask, int band, PixelStrip strip,
+                       Diag *diag) {
     if (!pixels->functions->read(mask, band, strip.window, strip.scratch, diag)) return false;
     for (size_t i = 0; i < strip.count; i++)
         if (strip.scratch[i] == 0) strip.values[i] = NAN;
     return true;
 }
 
-static bool read_strip(TiffPixels *pixels, int band, Strip strip, Diag *diag) {
+static bool read_strip(TiffPixels *pixels, int band, PixelStrip strip, Diag *diag) {
     bool has_alpha = pixels->alpha >= 0 && band != pixels->alpha;
     return (band == BAND_GREY ? read_grey(pixels, strip, diag)
                               : read_band(pixels, band, strip, diag)) &&
@@ -151,7 +152,7 @@ bool tiff_pixels_read(TiffPixels *pixels, size_t page, int band, RasterWindow wi
     for (; ok && window.top < bottom; window.top += window.height) {
         window.height = (int)MIN_OF(rows - window.top % rows, bottom - window.top);
         size_t count = (size_t)window.width * (size_t)window.height;
-        ok = read_strip(pixels, band, (Strip){window, count, values, scratch}, diag);
+        ok = read_strip(pixels, band, (PixelStrip){window, count, values, scratch}, diag);
         values += count;
     }
     free(scratch);

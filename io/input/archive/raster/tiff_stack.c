@@ -58,8 +58,7 @@ static double imagej_number(const char *description, const char *key, double oth
     return number_or(imagej_text(description, key, span_of("")), otherwise);
 }
 
-static void read_imagej(TiffStack *stack, const TiffPages *pages) {
-    const char *text = pages->description;
+static void read_imagej(TiffStack *stack, const char *text, const TiffPages *pages) {
     Span unit = imagej_text(text, "unit", span_of(""));
     Span units[2] = {unit, imagej_text(text, "yunit", unit)};
     for (int axis = 0; axis < 2; axis++)
@@ -113,8 +112,8 @@ static StackStep ome_step(Span pixels, const char *key, const char *default_unit
     return step_of(ome_number(pixels, key, "", 0), ome_text(pixels, key, "Unit", default_units));
 }
 
-static bool read_ome(TiffStack *stack, const char *text, const Archive *archive, Diag *diag) {
-    Span pixels = ome_element(text, "Pixels");
+static bool read_ome(TiffStack *stack, const char *text, Span pixels, const Archive *archive,
+                     Diag *diag) {
     if (ome_element(pixels.end - 1, "Pixels").begin)
         return archive_refuse(archive, diag,
                               "it describes several series of images; save the one that you need");
@@ -147,9 +146,9 @@ static double ome_first_plane(const TiffStack *stack, Span data) {
 }
 
 /* Each TiffData element assigns a run of pages to a run of planes. */
-static bool order_ome_pages(const TiffStack *stack, TiffPages *pages, const Archive *archive,
-                            Diag *diag) {
-    Span data = ome_element(pages->description, "TiffData");
+static bool order_ome_pages(const TiffStack *stack, const char *text, TiffPages *pages,
+                            const Archive *archive, Diag *diag) {
+    Span data = ome_element(text, "TiffData");
     if (!data.begin) return true;
     size_t count = pages->pages.count, placed = 0;
     TiffImage *ordered = calloc(count, sizeof *ordered);
@@ -195,10 +194,11 @@ static void read_shape(TiffStack *stack, const TiffPages *pages) {
 bool tiff_stack_read(TiffStack *out, TiffPages *pages, const Archive *archive, Diag *diag) {
     const char *text = pages->description && *pages->description ? pages->description : " ";
     bool is_imagej = span_starts_with(span_of(text), "ImageJ=");
-    bool is_ome = !is_imagej && strstr(text, "OME") && ome_element(text, "Pixels").begin;
+    Span pixels = ome_element(text, "Pixels");
+    bool is_ome = !is_imagej && strstr(text, "OME") && pixels.begin;
     *out = (TiffStack){.is_from_microscope = is_imagej || is_ome};
-    if (is_imagej) read_imagej(out, pages);
-    else if (is_ome && !read_ome(out, text, archive, diag)) return false;
+    if (is_imagej) read_imagej(out, text, pages);
+    else if (is_ome && !read_ome(out, text, pixels, archive, diag)) return false;
     else if (span_starts_with(span_of(text), "{\"shape\"")) read_shape(out, pages);
     else if (!is_ome) add_dimension(out, (StackDimension){.name = "z", pages->pages.count});
     double planes = count_planes(out);
@@ -208,5 +208,5 @@ bool tiff_stack_read(TiffStack *out, TiffPages *pages, const Archive *archive, D
                               "it has %zu pages, but describes %.0f; it is cut short, or one part "
                               "of a set, which must be saved as a single stack",
                               pages->pages.count, planes);
-    return !is_ome || order_ome_pages(out, pages, archive, diag);
+    return !is_ome || order_ome_pages(out, text, pages, archive, diag);
 }

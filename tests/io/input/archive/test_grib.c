@@ -1,6 +1,8 @@
 /* test_grib.c: GRIB of both editions, written here by the WMO's Manual on Codes. */
 #include "tests/io/input/archive/archives.h"
 
+#include <png.h>
+
 enum {
     REGULAR = 0,
     ROTATED = 1,
@@ -252,6 +254,17 @@ static void compressed_values_are_decoded(void **state) {
     assert_data("a.grib", REQUEST(0), 0, SIX(100));
     WRITE(.packing = 40, DATA("<VRTDataset>"));
     assert_refused("a.grib", REQUEST(0), "not JPEG 2000");
+    char picture[200];
+    png_alloc_size_t size = sizeof picture;
+    png_image image = {.version = PNG_IMAGE_VERSION, 6, 1, PNG_FORMAT_RGB};
+    assert_true(png_image_write_to_memory(&image, picture, &size, 0,
+                                          (uint8_t[18]){1, 0, 0, 0, 1, 2}, 0, NULL));
+    WRITE(.packing = 41, .data = picture, .data_size = size);
+    assert_data("a.grib", REQUEST(0), 0, 65636, 358, 100, 100, 100, 100);
+    WRITE(.packing = 41, .data = picture, .data_size = size - 24);
+    assert_refused("a.grib", REQUEST(0), "damaged");
+    WRITE(.packing = 2, DATA(""));
+    assert_refused("a.grib", REQUEST(0), "damaged");
     WRITE(.packing = 200);
     assert_refused("a.grib", REQUEST(0), "packing");
 }

@@ -9,7 +9,6 @@
 #define BOX(...) GEOMETRY("Polygon", RING(__VA_ARGS__))
 #define FEATURE(properties, geometry)                                                              \
     "{\"type\":\"Feature\",\"properties\":{" properties "},\"geometry\":" geometry "}"
-#define COLLECTION(features) "{\"features\":[" features "],\n\"type\":\"FeatureCollection\"}"
 #define H(value) "\"h\":" #value
 
 static const double METRES_PER_DEGREE = 6371000 * M_PI / 180;
@@ -19,48 +18,44 @@ static ArchiveRequest grid_of(int nx, int ny, const char *variable) {
     return (ArchiveRequest){variable, .axes = 2, .cells = {nx, ny}, .spacing = {1, 1}};
 }
 
+static void write_features(const char *const *features, size_t count) {
+    FILE *file = fopen("a.json", "w");
+    for (size_t i = 0; i < count; i++)
+        fprintf(file, "%s%s", i ? ",\n" : "{\"features\": [", features[i]);
+    fputs("], \"type\": \"FeatureCollection\"}", file);
+    fclose(file);
+}
+
 static void holes_parts_and_overlaps(void **state) {
-    scratch_write(
-        "a.json",
-        COLLECTION(FEATURE(H(9), BOX(2, 2, 4, 3)) "," FEATURE(
-            H(5), GEOMETRY("MultiPolygon",
-                           "[" RING(0, 0, 3, 3) "," RING(1, 1, 2, 2) "],[" RING(
-                               2, 0, 4,
-                               1) "]")) "," FEATURE("", GEOMETRY("Point",
-                                                                 "3.5,1.5")) "," FEATURE("",
-                                                                                         "null")));
+#define PARTS "[" RING(0, 0, 3, 3) "," RING(1, 1, 2, 2) "],[" RING(2, 0, 4, 1) "]"
+    const char *const features[] = {
+        FEATURE(H(9), BOX(2, 2, 4, 3)),
+        FEATURE(H(5), GEOMETRY("MultiPolygon", PARTS)),
+        FEATURE("", GEOMETRY("Point", "3.5,1.5")),
+        FEATURE("", "null"),
+    };
+    write_features(features, COUNT_OF(features));
     assert_data("a.json", grid_of(4, 3, "h"), 0, 5, 5, 5, 5, 5, NAN, 5, NAN, 5, 5, 9, 9);
     assert_data("a.json", grid_of(4, 2, NULL), 0, 1, 1, 1, 1, 1, NAN, 1, NAN);
 }
 
 static void a_centre_on_an_edge_belongs_to_one_side(void **state) {
-    scratch_write("a.json",
-                  "\xef\xbb\xbf" FEATURE(H(2), BOX(0.05, 0.05, 0.35, 0.15)) "\n\x1e" FEATURE(
-                      H(1), BOX(0.35, 0.05, 0.45, 0.15)));
+#define LEFT FEATURE(H(2), BOX(0.05, 0.05, 0.35, 0.15))
+#define RIGHT FEATURE(H(1), BOX(0.35, 0.05, 0.45, 0.15))
+    scratch_write("a.json", "\xef\xbb\xbf" LEFT "\n\x1e" RIGHT);
     ArchiveRequest request = grid_of(5, 2, "H");
     request.spacing[0] = request.spacing[1] = 0.1;
     assert_data("a.json", request, 0, 2, 2, 2, 1, NAN, NAN, NAN, NAN, NAN, NAN);
 }
 
 static void values_may_be_text(void **state) {
-    scratch_write(
-        "a.json",
-        COLLECTION(FEATURE(H("12.5"), BOX(0, 0, 1, 1)) "," FEATURE(H(" 7,5 m"), BOX(1, 0, 2, 1)) "," FEATURE(
-            H("10 ft"),
-            BOX(2, 0, 3,
-                1)) "," FEATURE(H("5'10\""),
-                                BOX(3, 0, 4,
-                                    1)) "," FEATURE(H(true),
-                                                    BOX(4, 0, 5,
-                                                        1)) "," FEATURE("\"name\":\"Town "
-                                                                        "hall\"",
-                                                                        BOX(5, 0, 6,
-                                                                            1)) "," FEATURE(H("3;"
-                                                                                              "4"),
-                                                                                            BOX(6,
-                                                                                                0,
-                                                                                                7,
-                                                                                                1))));
+    const char *const features[] = {
+        FEATURE(H("12.5"), BOX(0, 0, 1, 1)),  FEATURE(H(" 7,5 m"), BOX(1, 0, 2, 1)),
+        FEATURE(H("10 ft"), BOX(2, 0, 3, 1)), FEATURE(H("5'10\""), BOX(3, 0, 4, 1)),
+        FEATURE(H(true), BOX(4, 0, 5, 1)),    FEATURE("\"name\":\"Town hall\"", BOX(5, 0, 6, 1)),
+        FEATURE(H("3;4"), BOX(6, 0, 7, 1)),
+    };
+    write_features(features, COUNT_OF(features));
     assert_data("a.json", grid_of(5, 1, "h"), 1e-15, 12.5, 7.5, 3.048, 1.778, 1);
     ArchiveRequest request = grid_of(6, 1, "h");
     assert_refused("a.json", request, "feature 6 (Town hall) has no 'h'");

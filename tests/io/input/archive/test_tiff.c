@@ -70,7 +70,7 @@ static Directory describe_page(const Tiff *tiff, int page, size_t pixels_at) {
     add_tag(&directory, 258, SHORT, (size_t)tiff->samples, NUMBERS(8, 8, 8, 8));
     add_tag(&directory, 262, SHORT, 1, NUMBERS(1 + tiff->is_rgb + 2 * tiff->has_palette));
     if (page == 0) add_text(&directory, 270, tiff->description);
-    add_tag(&directory, 273, LONG, 1, NUMBERS(pixels_at + 4 * tiff->samples * page));
+    add_tag(&directory, 273, LONG, 1, NUMBERS((double)pixels_at + 4.0 * tiff->samples * page));
     add_tag(&directory, 277, SHORT, 1, NUMBERS(tiff->samples));
     add_tag(&directory, 279, LONG, 1, NUMBERS(4 * tiff->samples));
     add_tag(&directory, 282, RATIONAL, 1, NUMBERS(4));

@@ -1,4 +1,4 @@
-/* placement.h: brings the rings of a file into the grid's coordinates. */
+/* reprojection.h: brings the rings of a file into the grid's coordinates. */
 #pragma once
 
 #include "io/geo/projection.h"
@@ -6,7 +6,7 @@
 
 typedef LIST(Vertex) Vertices;
 
-/* A zeroed Placement is safe to free. */
+/* A zeroed Reprojection is safe to free. */
 typedef struct {
     bool is_geographic; /* the file's coordinates are longitudes and latitudes */
     /* Owned, and NULL where nothing is converted: from the file to WGS 84, and on to the grid. */
@@ -15,16 +15,16 @@ typedef struct {
     double tolerance;      /* how far a placed edge may be from its true curve */
     double period, middle; /* of x, where the grid may go on past 180 degrees; else a period of 0 */
     Vertices ring, clipped[2];
-} Placement;
+} Reprojection;
 
 /* `crs` defines the file's projection, and is NULL for WGS 84. If the grid has no projection, the
-   coordinates are taken as its own. A message has no place. The caller calls placement_free, even
-   after a failure. */
-bool placement_open(Placement *out, const char *crs, bool is_geographic, const Projection *grid,
-                    const Lattice *lattice, Diag *diag);
-void placement_free(Placement *placement);
+   coordinates are taken as its own. A message has no place. The caller calls reprojection_free,
+   even after a failure. */
+bool reprojection_open(Reprojection *out, const char *crs, bool is_geographic,
+                       const Projection *grid, const Lattice *lattice, Diag *diag);
+void reprojection_free(Reprojection *reprojection);
 
 /* Appends the part of the ring that lies round the grid, as rings of its kind and of the last
    feature in `out`. Round the date line, that may be two. */
-bool placement_add_ring(Shapes *out, Placement *placement, const Vertex *vertices, size_t count,
-                        RingKind kind, Diag *diag);
+bool reprojection_add_ring(Shapes *out, Reprojection *reprojection, const Vertex *vertices,
+                           size_t count, RingKind kind, Diag *diag);
