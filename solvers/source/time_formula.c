@@ -117,8 +117,8 @@ static Bounds bound_series(const Series *series, Bounds time) {
     return (Bounds){range.low, range.high, !range.is_smooth || time.is_rough};
 }
 
-static Bounds bound_instruction(const TimeFormula *formula, const GraphNode *instruction,
-                                const int *slots) {
+static Bounds bound_instruction(const TimeFormula *formula, const Instruction *instruction) {
+    const int *slots = instruction->slots;
     const Op *op = instruction->op;
     int last = slots[instruction->count - 1];
     Bounds a = formula->bounds[slots[0]], b = formula->bounds[last];
@@ -132,18 +132,15 @@ static Bounds bound_instruction(const TimeFormula *formula, const GraphNode *ins
 Bounds time_formula_bounds_over(TimeFormula *formula, const Node *variables, const Bounds *ranges,
                                 size_t count) {
     const Program *program = &formula->program;
-    size_t used = 0;
     for (size_t k = 0; k < program->nodes.count; k++) {
-        const GraphNode *instruction = &program->instructions.at[k];
+        const Instruction *instruction = &program->instructions.at[k];
         Bounds *bounds = &formula->bounds[k];
         double value = formula->values[k].number;
-        if (instruction->op)
-            *bounds = bound_instruction(formula, instruction, &program->slots.at[used]);
+        if (instruction->op) *bounds = bound_instruction(formula, instruction);
         else *bounds = (Bounds){value, value, false};
         for (size_t i = 0; i < count; i++)
             if (program->nodes.at[k] == variables[i]) *bounds = ranges[i];
         bounds->is_rough &= !is_point(*bounds);
-        used += instruction->count;
     }
     return formula->bounds[formula->result];
 }

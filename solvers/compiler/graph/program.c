@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 void program_free(Program *program) {
     free(program->nodes.at);
@@ -67,19 +68,37 @@ bool program_has(const Program *program, const Graph *graph, Node node) {
     return slot < program->nodes.count && program->nodes.at[slot] == node;
 }
 
+static bool list_slots(Program *program, const Graph *graph) {
+    bool ok = true;
+    for (size_t k = 0; ok && k < program->nodes.count; k++) {
+        Node node = program->nodes.at[k];
+        for (int i = 0; ok && i < graph_node(graph, node)->count; i++)
+            ok = LIST_PUSH(program->slots,
+                           program_slot(program, graph, graph_arguments(graph, node)[i]));
+    }
+    return ok;
+}
+
+/* The instructions point into the list of slots, so that must be complete. */
+static bool list_instructions(Program *program, const Graph *graph) {
+    bool ok = true;
+    for (size_t k = 0, used = 0; ok && k < program->nodes.count; k++) {
+        const GraphNode *node = graph_node(graph, program->nodes.at[k]);
+        Instruction instruction = {node->op, .count = node->count};
+        if (node->op) memcpy(instruction.run, node->op->run, sizeof instruction.run);
+        if (node->count) instruction.slots = &program->slots.at[used];
+        used += node->count;
+        ok = LIST_PUSH(program->instructions, instruction);
+    }
+    return ok;
+}
+
 bool program_build(Program *out, const Graph *graph, const Node *roots, size_t count) {
     Program program = {0};
     bool ok = collect_values(&program, graph, roots, count);
     for (size_t i = 0; ok && i < count; i++)
         if (is_effect(graph, roots[i])) ok = LIST_PUSH(program.nodes, roots[i]);
-    for (size_t k = 0; ok && k < program.nodes.count; k++) {
-        Node node = program.nodes.at[k];
-        ok = LIST_PUSH(program.instructions, *graph_node(graph, node));
-        for (int i = 0; ok && i < graph_node(graph, node)->count; i++)
-            ok = LIST_PUSH(program.slots,
-                           program_slot(&program, graph, graph_arguments(graph, node)[i]));
-        if (k < program.uniform_count) program.uniform_slots = program.slots.count;
-    }
+    ok = ok && list_slots(&program, graph) && list_instructions(&program, graph);
     if (!ok) program_free(&program);
     *out = program;
     return ok || diag_no_memory(graph->diag);
@@ -140,13 +159,10 @@ void program_load(const Program *program, const Graph *graph, Value *values) {
 
 static void run_slots(const Program *program, size_t first, size_t end, Precision precision,
                       Item *at, Value *values) {
-    size_t used = first ? program->uniform_slots : 0;
+    const Instruction *instructions = program->instructions.at;
     for (size_t k = first; k < end; k++) {
-        const GraphNode *instruction = &program->instructions.at[k];
-        if (instruction->op)
-            values[k].number = instruction->op->run[precision](
-                at, values, instruction->count ? &program->slots.at[used] : NULL);
-        used += instruction->count;
+        OpFunction *run = instructions[k].run[precision];
+        if (run) values[k].number = run(at, values, instructions[k].slots);
     }
 }
 

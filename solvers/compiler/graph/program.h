@@ -3,15 +3,22 @@
 
 #include "solvers/compiler/graph/graph.h"
 
+/* What the interpreter needs of a node. It is a copy, which threads can read while the graph
+   changes. */
+typedef struct {
+    const Op *op;       /* NULL: a constant or a variable */
+    OpFunction *run[2]; /* the operation's, or NULL */
+    const int *slots;   /* of the arguments; NULL if there are none */
+    int count;
+} Instruction;
+
 /* Slot k holds nodes.at[k]: first the uniform nodes, then the other values, then the effects in the
    roots' order. So a program does all its reads before its first write. */
 typedef struct {
     NodeList nodes;
-    /* Copies of the nodes, which threads can read while the graph changes. */
-    LIST(GraphNode) instructions;
+    LIST(Instruction) instructions;
     size_t uniform_count, value_count; /* where the first two groups end */
-    LIST(int) slots;                   /* of each node's arguments, node after node */
-    size_t uniform_slots;              /* how many of `slots` belong to uniform nodes */
+    LIST(int) slots;                   /* the instructions', one after another */
 } Program;
 
 /* On success the caller calls program_free. */

@@ -74,12 +74,12 @@ static void a_map_that_follows_the_walls_does_not_count(void **state) {
         const char *maps = pooled_format(
             "[define]\npsi(a, b) = sin(pi * a) * sin(pi * b) * (%g * sin(pi * a) + cos(pi * b + "
             "%d))\n"
-            "[map.east]\nvalue = (psi(x, y + 0.01) - psi(x, y - 0.01)) / 0.02\n"
-            "[map.north]\nvalue = (psi(x - 0.01, y) - psi(x + 0.01, y)) / 0.02\n" FIELD
+            "[map.east]\nvalue = psi(x, y + 0.01) - psi(x, y - 0.01)\n"
+            "[map.north]\nvalue = psi(x - 0.01, y) - psi(x + 0.01, y)\n" FIELD
             "[wind]\nv = north\n",
             2 * sin(seed), seed);
         expect_accepted(grid, pooled_format("%su = east\n", maps));
-        expect_refused(grid, pooled_format("%su = east + 0.1 * x\n", maps), "x_max");
+        expect_refused(grid, pooled_format("%su = east + 0.002 * x\n", maps), "x_max");
     }
     expect_refused("8, 1", "[map.m]\nvalue = 1\n[wind]\nv = m\n" FIELD, "y_min");
     expect_accepted("8", "[map.m]\nvalue = uniform()\n[wind]\nu = m * sin(pi * x / 8)\n" FIELD);

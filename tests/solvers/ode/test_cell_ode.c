@@ -70,11 +70,11 @@ static void a_solution_slides_along_a_switch(void **state) {
 /* Uptake of k where c > 0 reaches a depth of sqrt(2 D c / k) = 8, within which the profile is a
  * parabola. */
 static void zero_order_uptake_balances_diffusion(void **state) {
-    const Outcome *out =
-        model_run_reference("[run]\ndt = 6\nsteps = 1\n[grid]\ncells = 40\nsize = "
-                            "10\n[field.c]\ndiffusion = 32\nboundary.x_min = fixed(3)\n"
-                            "reaction = -3 * (c > 0)\nbudget = yes\n[field.b]\nreaction = 3 * (c > "
-                            "0)\n[telemetry]\nleft = total(c)\nused = total(b)\n");
+    const char *text = "[run]\ndt = 6\nsteps = 1\n[grid]\ncells = 40\nsize = 10\n"
+                       "[field.c]\ndiffusion = 32\nboundary.x_min = fixed(3)\n"
+                       "reaction = -3 * (c > 0)\nbudget = yes\n[field.b]\nreaction = 3 * (c > 0)\n"
+                       "[telemetry]\nleft = total(c)\nused = total(b)\n";
+    const Outcome *out = model_run_on(PLATFORMS_FASTEST, (TestScenario){.text = text});
     assert_near(outcome_telemetry(out, "left"), 8, 0.01 * 8);
     assert_near(outcome_telemetry(out, "used"), -outcome_telemetry(out, "c_reaction"), 1e-3);
     assert_near(outcome_telemetry(out, "c_boundary") + outcome_telemetry(out, "c_reaction"),
