@@ -5,6 +5,7 @@
 #include "io/text/word.h"
 #include "io/units/units.h"
 #include "solvers/forcing/file_units.h"
+#include "solvers/grid/earth.h"
 
 /* A smaller turn changes a component by under 4% of the speed. */
 static const double MAX_IGNORED_DEGREES = 2;
@@ -27,6 +28,7 @@ static bool has_bare_term(const Scope *scope, const Syntax *syntax, const Symbol
 
 bool map_velocity_check(const MapFile *file, const Scope *scope, const Symbol *symbol) {
     const GriddedInfo *info = gridded_info(file->gridded);
+    ModelBuilder *builder = file->builder;
     Span key = span_of(scope->formula->key);
     bool is_component = word_is_among(key, "u v velocity.x velocity.y"),
          is_horizontal = is_component || word_is_among(key, "speed");
@@ -42,12 +44,20 @@ bool map_velocity_check(const MapFile *file, const Scope *scope, const Symbol *s
             "= U, V`, and use NAME.u and NAME.v",
             symbol->name, info->file, info->turn);
     if (!*info->units || !units_convert(&to_si, info->units, "m s-1", &(Diag){0})) return true;
+    if (word_is_among(key, "velocity.x velocity.y") &&
+        builder->grid.extent.size_error > MAX_SIZE_ERROR)
+        return builder_refuse_if_new(
+            builder, scope->place,
+            "'%s' is in true metres, but %s is in the grid's, which are over %.0f%% off; "
+            "give the map as [wind], which is scaled, and read wind.u and wind.v here",
+            symbol->name, scope->formula->key, 100 * MAX_SIZE_ERROR);
     if (is_horizontal && info->is_in_degrees)
-        return scope_refuse(scope,
-                            "'%s' is in %s, but the grid is in degrees, as %s is; give a grid in "
-                            "metres, with `[grid] lonlat` or `crs`",
-                            symbol->name, info->units, info->file);
-    return to_si.scale == 1 || !file_units_are_converted(file->builder) ||
+        return builder_refuse_if_new(
+            builder, scope->place,
+            "'%s' is in %s, but the grid is in degrees, as %s is; give a grid in "
+            "metres, with `[grid] lonlat` or `crs`",
+            symbol->name, info->units, info->file);
+    return to_si.scale == 1 || !file_units_are_converted(builder) ||
            scope_refuse(
                scope,
                "'%s' is in %s, but the model is in metres and seconds; set `[map.%s] units "

@@ -297,18 +297,13 @@ static Node is_off_grid(ModelBuilder *builder, int axis, Node position) {
                  GRAPH(graph, wide_less, builder_number(builder, cells + margin), position));
 }
 
-/* A stored run's keys cannot be corrected, so it may go on. */
 static bool refuse_sample_if_new(const Scope *scope, int axis, double coordinate) {
     ModelBuilder *builder = builder_of(scope);
     const Grid *grid = &builder->grid;
-    const char *text = pool_format(
-        builder->pool, "sample() at %c = %.10g is off the grid, which runs from %.10g to %.10g",
-        'x' + axis, coordinate, grid->origin[axis], grid->origin[axis] + grid->size[axis]);
-    if (!text) return false;
-    if (!builder->refusal_if_new) return scope_refuse(scope, "%s", text);
-    (void)diag_refuse(builder->refusal_if_new, scope->place, "%s", text);
-    builder_warn(builder, scope->place, "%s", text);
-    return true;
+    return builder_refuse_if_new(
+        builder, scope->place,
+        "sample() at %c = %.10g is off the grid, which runs from %.10g to %.10g", 'x' + axis,
+        coordinate, grid->origin[axis], grid->origin[axis] + grid->size[axis]);
 }
 
 /* A sample that stands alone in telemetry, outside any loop over cells or agents. */

@@ -101,3 +101,15 @@ void builder_warn(ModelBuilder *builder, Place place, const char *format, ...) {
         if (strcmp(builder->warnings.at[i], warning) == 0) return;
     if (warning && !LIST_PUSH(builder->warnings, warning)) (void)diag_no_memory(builder->diag);
 }
+
+bool builder_refuse_if_new(ModelBuilder *builder, Place place, const char *format, ...) {
+    char text[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    if (!builder->refusal_if_new) return diag_refuse(builder->diag, place, "%s", text);
+    (void)diag_refuse(builder->refusal_if_new, place, "%s", text);
+    builder_warn(builder, place, "%s", text);
+    return true;
+}

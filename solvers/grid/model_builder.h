@@ -97,3 +97,8 @@ void builder_add_variable(ModelBuilder *builder, const char *name, Node variable
 
 /* Records a warning about input that is valid but probably unintended. Duplicates are dropped. */
 void builder_warn(ModelBuilder *builder, Place place, const char *format, ...) PRINTF_LIKE(3);
+
+/* Refuses a new run. A stored run's keys cannot be corrected, so with --resume this only warns, and
+   returns true. */
+bool builder_refuse_if_new(ModelBuilder *builder, Place place, const char *format, ...)
+    PRINTF_LIKE(3);

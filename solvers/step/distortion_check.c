@@ -35,18 +35,11 @@ static bool refuse_if_new(ModelBuilder *builder, const Field *field) {
                             ? "some cells are past a pole, or off the map"
                             : pool_format(builder->pool,
                                           "the true sizes of cells are off by up to %.3g%%",
-                                          100 * extent->size_error),
-               *text = advice && cause ? pool_format(builder->pool,
-                                                     "'%s' moves, but %s, and a field that moves "
-                                                     "allows %.0f%%; %s",
-                                                     field->cell_array.name, cause,
-                                                     100 * MAX_SIZE_ERROR, advice)
-                                       : NULL;
-    if (!text) return false;
-    if (!builder->refusal_if_new) return diag_refuse(builder->diag, extent->place, "%s", text);
-    (void)diag_refuse(builder->refusal_if_new, extent->place, "%s", text);
-    builder_warn(builder, extent->place, "%s", text);
-    return true;
+                                          100 * extent->size_error);
+    return advice && cause &&
+           builder_refuse_if_new(builder, extent->place,
+                                 "'%s' moves, but %s, and a field that moves allows %.0f%%; %s",
+                                 field->cell_array.name, cause, 100 * MAX_SIZE_ERROR, advice);
 }
 
 bool distortion_check(ModelBuilder *builder) {

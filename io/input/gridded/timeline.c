@@ -136,6 +136,28 @@ static bool drop_repeats(Timeline *timeline, const FileList *files, const Gridde
     return true;
 }
 
+/* Refuses a step between two files that is far longer than those on both sides of it, if the run
+   would be interpolated across it. */
+static bool check_no_file_is_absent(const Timeline *timeline, const FileList *files,
+                                    const GriddedRequest *request, Diag *diag) {
+    enum { SUSPECT_RATIO = 4 };
+    const TimeSlice *slices = timeline->slices.at;
+    for (size_t i = 1; i + 2 < timeline->slices.count; i++) {
+        const TimeSlice *a = &slices[i], *b = a + 1;
+        double usual = fmax(a->time - a[-1].time, b[1].time - b->time);
+        if (a->file == b->file || b->time <= 0 || a->time >= request->duration ||
+            b->time - a->time <= SUSPECT_RATIO * usual)
+            continue;
+        diag_refuse(diag, request->file_place, "%s ends at t = ", files->at[a->file].name);
+        append_time(timeline, a->time, diag);
+        diag_append(diag, ", and %s begins only at ", files->at[b->file].name);
+        append_time(timeline, b->time, diag);
+        return diag_append(diag, "; add the files between them, or merge these into one to "
+                                 "interpolate across the gap");
+    }
+    return true;
+}
+
 /* Covering the run */
 
 static double begin_of(const Timeline *timeline) { return timeline->slices.at[0].bounds[0]; }
@@ -255,7 +277,9 @@ bool timeline_finish(Timeline *timeline, const FileList *files, const GriddedReq
     if (timeline->slices.count == 1) return true;
     timeline->duration = request->duration;
     qsort(timeline->slices.at, timeline->slices.count, sizeof(TimeSlice), compare_slices);
-    if (!drop_repeats(timeline, files, request, diag)) return false;
+    if (!drop_repeats(timeline, files, request, diag) ||
+        !check_no_file_is_absent(timeline, files, request, diag))
+        return false;
     return request->repeat || request->repeats_yearly ? set_period(timeline, request, diag)
                                                       : check_coverage(timeline, request, diag);
 }

@@ -71,6 +71,9 @@ static void a_speed_is_not_taken_in_the_wrong_units(void **state) {
         model_run_reference(HEAD(0, "2") "lonlat = 0, 0\n" DRIFT "u = sea\n" SEA
                                          "units = m/s\n[telemetry]\ngot = mean(wind.u)\n");
     assert_exactly(outcome_telemetry(out, "got"), 0.5);
+    assert_refused(HEAD(1, "1, 2") "size = 1, 3e6\nlonlat = 0, 45\n" SEA "units = m/s\n"
+                                   "[agents.buoy]\ncount = 1\nvelocity.x = sea\n",
+                   "true metres", "[wind]");
 }
 
 static void one_component_of_a_turned_vector_is_no_wind(void **state) {

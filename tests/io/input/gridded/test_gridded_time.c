@@ -70,6 +70,14 @@ static void files_may_share_only_their_end_times(void **state) {
     assert_refused(request, "b.nc", "no time");
 }
 
+static void a_file_that_is_absent_from_a_sequence_is_noticed(void **state) {
+    write_times("day1.nc", "hours since 2020-03-01", VALUES(0, 6, 12, 18), 4);
+    write_times("day3.nc", "hours since 2020-03-03", VALUES(0, 6, 12, 18), 4);
+    assert_refused(run_of("day?.nc", 86400), "day1.nc ends", "day3.nc begins only at",
+                   "2020-03-03");
+    assert_cells(run_of("day?.nc", 18 * 3600), 0, 0);
+}
+
 static void many_files_of_one_time_are_opened_in_turn(void **state) {
     enum { COUNT = 60 };
     for (int i = 0; i < COUNT; i++) {
@@ -239,6 +247,7 @@ int main(void) {
         scratch_test(times_count_from_the_start_or_are_taken_as_they_are),
         scratch_test(rounded_times_still_cover_the_run),
         scratch_test(files_may_share_only_their_end_times),
+        scratch_test(a_file_that_is_absent_from_a_sequence_is_noticed),
         scratch_test(many_files_of_one_time_are_opened_in_turn),
         scratch_test(only_missing_values_that_the_run_reads_are_refused),
         scratch_test(a_map_is_read_while_output_is_written),
