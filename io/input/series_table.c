@@ -113,9 +113,34 @@ static void convert_unix_times(SeriesSource *source, Series *series) {
     source->has_dates = source->is_surely_time = true;
 }
 
+/* A daily cycle by the hour is easily given the wrong period or the wrong phase. */
+static bool check_cycle(const SeriesSource *source, const Series *series, const char *text,
+                        Diag *diag) {
+    const SeriesRequest *request = source->request;
+    const char *heading = csv_heading(source->csv, source->time);
+    TimeUnits units;
+    if (!request->period || !time_units_parse(&units, text, NULL, &(Diag){0})) return true;
+    double span = fabs(series->time[series->count - 1] - series->time[0]) * units.seconds;
+    if (!request->is_in_seconds && units.seconds > 1 && span <= request->period &&
+        request->period <= 2 * span)
+        return diag_refuse(diag, request->period_place,
+                           "repeat seems to be in seconds, but the times of %s are in '%s'; give "
+                           "`[run] start`, so that they are converted",
+                           request->file.text, text);
+    bool starts_at_midnight =
+        fmod(request->start.date.seconds + request->start.zone, SECONDS_PER_DAY) == 0;
+    return starts_at_midnight || request->period != SECONDS_PER_DAY ||
+           strncasecmp(heading, "hour", 4) != 0 || word_is_letter(heading[4]) ||
+           diag_refuse(diag, csv_heading_place(source->csv),
+                       "column '%s' may count from midnight or from `[run] start`; write its times "
+                       "as 06:00, or head it 't (h)'",
+                       heading);
+}
+
 static bool copy_numbers(SeriesSource *source, Series *series, SeriesNotes *notes, Diag *diag) {
     span_print(find_time_units(source->csv, source->time), notes->units, sizeof notes->units);
     if (!csv_copy_column(source->csv, source->time, series->time, diag) ||
+        !check_cycle(source, series, notes->units, diag) ||
         (source->request->is_in_seconds && *notes->units &&
          !convert_times(source, notes->units, series, diag)))
         return false;

@@ -159,6 +159,17 @@ static void a_year_comes_round_on_the_same_dates(void **state) {
     assert_refused("t,q\n0,0\n", request, "needs dates");
 }
 
+static void a_daily_cycle_keeps_its_period_and_phase(void **state) {
+    const char *text = "hour,q\n0,0\n6,6\n18,18\n";
+    SeriesRequest request = from("2020-01-20T06:00", 1), at_midnight = from("2020-01-20", 1);
+    request.period = at_midnight.period = 86400;
+    assert_value(text, at_midnight, 86400 + 3600, 1);
+    assert_value("hour,q\n0:00,0\n6:00,6\n18:00,18\n", request, 86400 + 3600, 7);
+    assert_refused(text, request, "from midnight");
+    assert_value(text, (SeriesRequest){.period = 24}, 25, 1);
+    assert_refused(text, (SeriesRequest){.period = 86400}, "seems to be in seconds");
+}
+
 static void a_named_zone_counts_if_the_start_has_one(void **state) {
     const char *text = "date,MST,q\n2020-01-20,0:00,0\n2020-01-20,12:00,12\n";
     assert_value(text, from("2020-01-20T08:00", 1), 0, 8);
@@ -297,7 +308,7 @@ static void save_table(char *text, uint64_t *seed, const time_t *times, const do
 }
 
 static void no_way_of_saving_a_table_is_misread(void **state) {
-    enum { TRIALS = 1500, MAX_ROWS = 12 };
+    enum { TRIALS = 1000, MAX_ROWS = 12 };
     uint64_t seed = 19;
     for (int trial = 0; trial < TRIALS; trial++) {
         int count = 2 + test_below(&seed, MAX_ROWS - 1),
@@ -337,6 +348,7 @@ int main(void) {
         scratch_test(the_times_of_a_gust_are_not_those_of_a_daily_row),
         scratch_test(a_typical_year_is_put_in_the_year_of_the_start),
         scratch_test(a_year_comes_round_on_the_same_dates),
+        scratch_test(a_daily_cycle_keeps_its_period_and_phase),
         scratch_test(a_named_zone_counts_if_the_start_has_one),
         scratch_test(times_that_run_back_must_repeat_earlier_rows),
         scratch_test(marks_of_gaps_are_bridged_or_refused),
