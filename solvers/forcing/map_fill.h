@@ -2,7 +2,7 @@
    may call it from its own thread. */
 #pragma once
 
-#include "io/input/gridded/request.h"
+#include "io/input/variable/request.h"
 #include "solvers/grid/eval_point.h"
 
 /* A zeroed FillFormula is safe to free. */

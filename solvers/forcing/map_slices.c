@@ -2,7 +2,7 @@
    bracket each time at which the kernel reads the map. */
 #include "solvers/forcing/map_slices.h"
 
-#include "io/input/gridded/time_lookup.h"
+#include "io/input/timeline/time_lookup.h"
 #include "solvers/forcing/run_calendar.h"
 #include "solvers/runtime/engine/engine.h"
 

@@ -2,8 +2,8 @@
    times, and its place. */
 #pragma once
 
-#include "io/input/gridded/timeline.h"
 #include "io/input/gridded/vertical.h"
+#include "io/input/timeline/timeline.h"
 
 /* It points into itself, so it must not move. A zeroed Component is safe to free. */
 typedef struct {

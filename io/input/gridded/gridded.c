@@ -2,7 +2,7 @@
 #include "io/input/gridded/gridded.h"
 
 #include "io/input/gridded/regrid.h"
-#include "io/input/gridded/time_lookup.h"
+#include "io/input/timeline/time_lookup.h"
 #include "io/util/hash.h"
 #include "io/util/thread.h"
 

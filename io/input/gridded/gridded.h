@@ -1,7 +1,7 @@
 /* gridded.h: a map (gridded input data) from files, regridded to the model's cells. */
 #pragma once
 
-#include "io/input/gridded/timeline.h"
+#include "io/input/timeline/timeline.h"
 
 #include <stddef.h>
 #include <stdint.h>

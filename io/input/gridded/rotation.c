@@ -2,7 +2,7 @@
    positions. That needs no `angle` in the file, and holds at the poles. */
 #include "io/input/gridded/rotation.h"
 
-#include "io/input/gridded/grid_mapping.h"
+#include "io/input/variable/grid_mapping.h"
 #include "io/text/word.h"
 
 #include <stdlib.h>

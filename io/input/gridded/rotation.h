@@ -1,7 +1,7 @@
 /* rotation.h: turns a vector from east and north, or from a file's axes, to the grid's. */
 #pragma once
 
-#include "io/input/gridded/placement.h"
+#include "io/input/placement/placement.h"
 
 typedef struct {
     double cosine, sine;

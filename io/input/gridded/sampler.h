@@ -1,7 +1,7 @@
 /* sampler.h: an array's weighted sums over the footprint of a column, on each of its levels. */
 #pragma once
 
-#include "io/input/gridded/placement.h"
+#include "io/input/placement/placement.h"
 
 #include <stdint.h>
 #include <string.h>
