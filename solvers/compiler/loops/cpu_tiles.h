@@ -119,7 +119,8 @@ CPU_KERNEL waft_kernel(const void *arguments, i64 number, void *scratch) {
     reduce_clear(&at, SUMS, MAXIMA);
     for (int z = block.first[2] - RADIUS_Z; z < block.end[2] + RADIUS_Z; z++)
         for (int y = block.first[1] - RADIUS_Y, row = 0; y < block.end[1] + RADIUS_Y; y++, row++) {
-            if (plane_is_filled(&shape, z)) {
+            /* Without a tile, gcc drops fill_row here, before it spends any time on it. */
+            if (TILE_SLOTS && plane_is_filled(&shape, z)) {
                 tile_enter_plane(&at, z);
                 tile_enter_row(&at, row);
                 tile_find_rows(&at);
