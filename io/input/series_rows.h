@@ -2,7 +2,7 @@
 #pragma once
 
 #include "io/csv/csv.h"
-#include "io/input/series_table.h"
+#include "io/input/series_request.h"
 
 typedef struct {
     const Csv *csv;

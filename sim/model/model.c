@@ -20,6 +20,7 @@
 #include "solvers/forcing/run_calendar.h"
 #include "solvers/forcing/series.h"
 #include "solvers/forcing/wind.h"
+#include "solvers/grid/earth.h"
 #include "solvers/grid/initial_values.h"
 #include "solvers/grid/lonlat.h"
 #include "solvers/grid/random_functions.h"
@@ -110,6 +111,7 @@ static bool read_keys(Model *model) {
             grid = scenario_section(&model->ini, &GRID_SECTION);
     Section wind = scenario_section(&model->ini, &WIND_SECTION);
     bool ok = grid_read(&builder->grid, &builder->language, &grid) &&
+              earth_read(&builder->grid, &builder->language, &grid) &&
               clock_read(&model->clock, builder, &run) && parameters_compute(&builder->language);
     ok = ok && set_shape(builder);
     for (size_t i = 0; ok && i < model->ini.sections.count; i++) {

@@ -32,6 +32,13 @@ bool map_velocity_check(const MapFile *file, const Scope *scope, const Symbol *s
     Span key = span_of(scope->formula->key);
     bool is_component = word_is_among(key, "u v velocity.x velocity.y"),
          is_horizontal = is_component || word_is_among(key, "speed");
+    if (word_is_among(key, "from") && !info->is_profile &&
+        has_bare_term(scope, scope->formula->syntax, symbol, 0))
+        return builder_refuse_if_new(
+            builder, scope->place,
+            "'%s' is a map of directions, which cannot be interpolated through north; "
+            "read the wind's components instead, with `variable = U, V`",
+            symbol->name);
     Conversion to_si;
     if (!(is_horizontal || word_is_among(key, "w velocity.z")) ||
         !has_bare_term(scope, scope->formula->syntax, symbol, 0))

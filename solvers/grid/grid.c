@@ -1,8 +1,6 @@
 /* grid.c: parses [grid]. */
 #include "solvers/grid/grid.h"
 
-#include "solvers/grid/earth.h"
-
 /* Index arithmetic along an axis must hold twice MAX_CELLS_ALONG, and a fault's item index must
    hold MAX_CELLS. */
 static const double MAX_CELLS_ALONG = 1 << 29, MAX_CELLS = 0x1p37;
@@ -71,10 +69,6 @@ bool grid_read(Grid *out, Language *language, const Section *section) {
             return diag_refuse(language->diag, size.place, "size must be more than 0, not %g",
                                grid.size[axis]);
         grid.volume *= grid.spacing[axis] = grid.size[axis] / grid.cells[axis];
-    }
-    if (!earth_read(&grid, language, section)) {
-        grid_free(&grid);
-        return false;
     }
     *out = grid;
     return true;

@@ -15,6 +15,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+import recipe_files
 from manual import PAGES, ROOT, blocks
 from program import WAFT
 
@@ -62,25 +63,13 @@ UNCOMPILED = '#!/bin/sh\nexec "$WAFT" "$@" --simd scalar --threads 1\n'
 WHOLE = '#!/bin/sh\nexec "$WAFT" "$@"\n'
 
 
-def write_weather():
-    netcdf = pytest.importorskip("netCDF4")
-    axes = {"time": [0, 24], "level": [850, 500], "lat": [59, 61], "lon": [-71, -68]}
-    with netcdf.Dataset("wind_1.nc", "w") as file:
-        for name, values in axes.items():
-            file.createDimension(name, 2)
-            file.createVariable(name, "f8", name)[:] = values
-        file["time"].units = "hours since 2020-03-01"
-        file.createVariable("u", "f4", tuple(axes))[:] = 1
-    Path("emissions.csv").write_text("time,flow\n2020-03-01,1\n2020-03-02,2\n")
-
-
 def write_brain():
     """Stands in for the network that the page saves from PyTorch."""
     with pytest.importorskip("h5py").File("brain.h5", "w") as file:
         file["weight0"], file["bias0"] = [[1.0, 0, 0], [0, 1, 0]], [0.0, 0]
 
 
-INPUTS = {"inputs.md": write_weather, "networks.md": write_brain}
+INPUTS = {"inputs.md": recipe_files.write_all, "networks.md": write_brain}
 
 
 def shell(text, *options):

@@ -13,8 +13,8 @@ from program import waft
 ELSEWHERE = {
     "agents": [("agents.md", h) for h in ("The start", "A step", "Taking and catching", "Births")],
     "density": [("agents.md", "`[density")],
-    "map": [("scenario.md", "`[map"), ("inputs.md", "Maps")],
-    "series": [("inputs.md", "Series")],
+    "map": [("scenario.md", "`[map"), ("maps.md", "Keys")],
+    "series": [("tables.md", "Series")],
     "view": [("pictures.md", "`[view")],
 }
 

@@ -84,6 +84,7 @@ static void describe(Gridded *gridded) {
                           first->units,
                           first->files.at[0].name,
                           locator->is_degrees && !locator->grid,
+                          first->source.archive.is_table,
                           gridded->request.missing.at || first->source.archive.has_polygons,
                           .turn = rotation_largest(&gridded->variables.rotation)};
     for (int axis = 0; axis < 3; axis++) {

@@ -19,6 +19,7 @@ typedef struct {
     const char *units;   /* of the values; "" if unknown */
     const char *file;    /* the first */
     bool is_in_degrees;  /* the grid's x and y are the file's longitude and latitude */
+    bool is_profile;     /* from a table */
     bool fills_gaps;     /* by `missing`, or with 0 between polygons */
     double turn; /* about the largest angle, in degrees, by which a vector would be turned */
     char axis_units[3][32]; /* of the file's lengths along each axis; "" if there are none */

@@ -82,6 +82,8 @@ static void one_component_of_a_turned_vector_is_no_wind(void **state) {
     put("U10", "south_north=2 west_east=2", VALUES(1, 1, 1, 1), "");
     assert_refused(HEAD(1, "2, 2") "lonlat = 0, 0\n" DRIFT "u = sea\n" SEA, "45 degrees",
                    "variable = U, V");
+    assert_refused(HEAD(1, "2, 2") "lonlat = 0, 0\n" DRIFT "speed = 1\nfrom = sea\n" SEA,
+                   "through north");
 }
 
 static void files_in_different_lengths_are_refused(void **state) {
