@@ -3,6 +3,7 @@
 
 #include "io/csv/classes.h"
 #include "io/csv/gaps.h"
+#include "io/csv/scan.h"
 #include "io/text/word.h"
 #include "io/util/hash.h"
 #include "solvers/compiler/graph/print.h"
@@ -97,7 +98,7 @@ static bool copy_state(const Kind *kind, const AgentState *state, int column, do
                                    diag);
     if (csv_copy_column(kind->csv, column, values, diag)) return true;
     Span first = csv_cell(kind->csv, 0, column);
-    return word_is_letter(*first.begin) && !gaps_is_word(first) &&
+    return word_is_letter(*first.begin) && !csv_scan_is_gap(first) &&
            diag_append(diag, "; if these are names, list them in `labels.%s`", state->name);
 }
 

@@ -8,12 +8,6 @@
 
 #include <math.h>
 
-bool gaps_is_word(Span cell) {
-    return span_is_empty(cell) ||
-           (!word_is_digit(cell.end[-1]) &&
-            word_is_among(cell, "na nan -nan n/a #n/a <na> null none - -- ---"));
-}
-
 static bool is_listed(const char *marks, Span cell, double value) {
     if (!marks || !*marks) return false;
     CsvScan scan = {.at = marks, .separator = ','};
@@ -29,7 +23,7 @@ bool gaps_copy_column(const Csv *csv, int column, const char *marks, double *val
     for (size_t row = 0; row < csv_row_count(csv); row++) {
         Span cell = csv_cell(csv, row, column);
         values[row] = NAN;
-        if (gaps_is_word(cell) || is_listed(marks, cell, NAN)) continue;
+        if (csv_scan_is_gap(cell) || is_listed(marks, cell, NAN)) continue;
         if (!csv_parse_number(csv, row, column, cell, &values[row], diag))
             return marks && !numeral_marks(cell) &&
                    diag_append(diag, "; if it marks a gap, list it in `missing`");

@@ -3,11 +3,8 @@
 
 #include "io/csv/csv.h"
 
-/* An empty cell, NA, NaN, null and the like. */
-bool gaps_is_word(Span cell);
-
-/* As csv_copy_column, but gives NAN for such words, and for the words and numbers in `marks`, which
-   commas separate. `marks` is NULL where the user cannot list any. */
+/* As csv_copy_column, but gives NAN where csv_scan_is_gap, and for the words and numbers in
+   `marks`, which commas separate. `marks` is NULL where the user cannot list any. */
 bool gaps_copy_column(const Csv *csv, int column, const char *marks, double *values, Diag *diag);
 
 /* The first row that holds -9999 or a similar mark, or else the number of rows. Such a number is a

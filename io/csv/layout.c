@@ -5,7 +5,6 @@
    is a footer. */
 #include "io/csv/layout.h"
 
-#include "io/csv/gaps.h"
 #include "io/csv/heading.h"
 #include "io/csv/row_form.h"
 #include "io/csv/scan.h"
@@ -188,7 +187,7 @@ static LineKind classify_line(RowForm row, int cells, bool starts_with_value) {
     if (csv_scan_is_comment(row.begin) && !has_attached_hash(row.begin)) return LINE_OF_FOOTER;
     bool is_remark = !row.values && row.width != cells;
     if (!starts_with_value) return is_remark ? LINE_OF_NOTES : LINE_OF_DATA;
-    if (!word_is_letter(*row.first.begin) || row.values & 1 || gaps_is_word(row.first))
+    if (!word_is_letter(*row.first.begin) || row.values & 1 || csv_scan_is_gap(row.first))
         return LINE_OF_DATA;
     bool is_total =
         word_is_among(heading_name(row.first),

@@ -60,3 +60,9 @@ const char *csv_scan_next_line(const char *at) {
     at = strchrnul(at, '\n');
     return *at ? at + 1 : at;
 }
+
+bool csv_scan_is_gap(Span cell) {
+    return span_is_empty(cell) ||
+           (!word_is_digit(cell.end[-1]) &&
+            word_is_among(cell, "na nan -nan n/a #n/a <na> null none - -- ---"));
+}

@@ -18,3 +18,6 @@ bool csv_scan_cell(CsvScan *scan, Span *cell);
 
 bool csv_scan_is_comment(const char *row);
 const char *csv_scan_next_line(const char *at);
+
+/* An empty cell, NA, NaN, null and the like. */
+bool csv_scan_is_gap(Span cell);
