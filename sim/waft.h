@@ -143,6 +143,11 @@ WAFT_API int waft_cells(const Waft *waft, int axis); /* 1 along an axis that the
 WAFT_API double waft_origin(const Waft *waft, int axis);
 WAFT_API double waft_spacing(const Waft *waft, int axis);
 
+/* The grid's projection as WKT; NULL if it has neither `lonlat` nor `crs`. */
+WAFT_API const char *waft_crs(const Waft *waft);
+/* Turns x and y into longitudes and latitudes, in place, as the output has them. */
+WAFT_API WaftStatus waft_to_lonlat(Waft *waft, double *x, double *y, size_t count);
+
 /* The state, from waft_start on. It can be written until the run is finished. `count` must be the
    number of cells, or of the kind's agents. */
 

@@ -73,7 +73,7 @@ typedef struct {
 /* Shapefiles, and the .prj beside them or beside a grid */
 
 typedef struct {
-    int shp, shx, dbf; /* descriptors */
+    int shp, shx, dbf, cpg; /* descriptors; the last names the encoding of the .dbf */
 } Shapefile;
 
 typedef struct {

@@ -25,6 +25,7 @@ static const Alias WHOLE_TEXTS[] = {
     {"C|oC|centigrade", "degC"},
     {"F|oF", "degF"},
     {"kt", "knot"},
+    {"US survey foot", "US_survey_foot"},
     {"m/s", "m/s"}, /* in capitals, too */
     {"-|0-1|0 - 1|fraction|proportion|none|dimensionless|nondimensional|unitless", "1"},
     {"meters MSL|m MSL|m asl|m a.s.l.|m agl", "m"}};

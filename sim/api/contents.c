@@ -1,6 +1,7 @@
 /* contents.c: the public interface to a model's names and its grid. */
 #include "sim/api/handle.h"
 #include "solvers/compiler/expr/parameter.h"
+#include "solvers/grid/earth.h"
 
 #include <math.h>
 #include <string.h>
@@ -67,4 +68,18 @@ double waft_origin(const Waft *waft, int axis) {
 
 double waft_spacing(const Waft *waft, int axis) {
     return is_axis(axis) ? waft->model.builder.grid.spacing[axis] : NAN;
+}
+
+const char *waft_crs(const Waft *waft) {
+    const Projection *projection = waft->model.builder.grid.projection;
+    return projection ? projection_describe(projection)->wkt : NULL;
+}
+
+WaftStatus waft_to_lonlat(Waft *waft, double *x, double *y, size_t count) {
+    const Grid *grid = &waft->model.builder.grid;
+    if (!grid->projection)
+        return handle_status(
+            waft, diag_refuse(&waft->diag, NOWHERE, "the grid has neither `lonlat` nor `crs`"));
+    earth_to_lonlat(grid, grid->projection, count, x, y);
+    return WAFT_OK;
 }

@@ -1,6 +1,7 @@
 """_datasets.py: copies of the state and the telemetry for xarray, named as in an output."""
 
 import ctypes
+import weakref
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -11,6 +12,9 @@ from ._handle import Handle
 from ._library import decode, encode, lib
 
 Variables = Iterator[tuple[str, xarray.Variable]]
+
+# Converting every cell takes much longer than copying a field, so it is done once for each model.
+_CELL_DEGREES = weakref.WeakKeyDictionary[Handle, Any]()
 
 
 def _read(handle: Handle, function: Callable[..., int], name: str, values: Any) -> Any:
@@ -45,13 +49,42 @@ def _agents(handle: Handle, axes: str) -> Variables:
             yield f"{kind}_{column}", xarray.Variable(row, values)
 
 
+def _to_degrees(handle: Handle, x: Any, y: Any) -> Any:
+    lon, lat = degrees = numpy.array(numpy.broadcast_arrays(x, y), order="C")
+    handle.call(lib.waft_to_lonlat, lon.ctypes.data, lat.ctypes.data, lon.size)
+    return degrees
+
+
+def _add_georeference(handle: Handle, data: xarray.Dataset, wkt: str) -> None:
+    def unused(name: str) -> str:
+        return unused(f"{name}_") if name in data.variables else name
+
+    has_y = "y" in data.dims
+    if handle not in _CELL_DEGREES:
+        y = data["y"].values[:, None] if has_y else 0
+        _CELL_DEGREES[handle] = _to_degrees(handle, data["x"].values, y)
+    for name, values in zip(("lon", "lat"), _CELL_DEGREES[handle].copy(), strict=True):
+        data.coords[unused(name)] = ("y", "x") if has_y else "x", values
+    for kind in handle.names(lib.waft_kind_name):
+        degrees = _to_degrees(handle, data[f"{kind}_x"], data[f"{kind}_y"] if has_y else 0)
+        for name, values in zip(("lon", "lat"), degrees, strict=True):
+            data[unused(f"{kind}_{name}")] = f"{kind}_row", values
+    mapping = unused("crs")
+    data.coords[mapping] = (), 0, {"crs_wkt": wkt}
+    for name in handle.names(lib.waft_field_name):
+        data[name].attrs["grid_mapping"] = mapping
+
+
 def state(handle: Handle) -> xarray.Dataset:
     with handle.lock:
         axes = "xyz"[: handle.get(lib.waft_axes)]
         centres = {name: _centres(handle, axis) for axis, name in enumerate(axes)}
         sizes = {name: len(centres[name]) for name in reversed(axes)}
         variables = dict([*_fields(handle, sizes), *_agents(handle, axes)])
-        return xarray.Dataset(variables, {"time": handle.get(lib.waft_time), **centres})
+        data = xarray.Dataset(variables, {"time": handle.get(lib.waft_time), **centres})
+        if wkt := handle.get(lib.waft_crs):
+            _add_georeference(handle, data, decode(wkt))
+        return data
 
 
 def telemetry(handle: Handle) -> xarray.Dataset:

@@ -56,6 +56,8 @@ SIGNATURES: dict[str, tuple[Any, ...]] = {
     "waft_cells": (c_int, c_void_p, c_int),
     "waft_origin": (c_double, c_void_p, c_int),
     "waft_spacing": (c_double, c_void_p, c_int),
+    "waft_crs": (c_char_p, c_void_p),
+    "waft_to_lonlat": (c_int, c_void_p, c_void_p, c_void_p, c_size_t),
     "waft_read_field": (c_int, c_void_p, c_char_p, c_void_p, c_size_t),
     "waft_count_agents": (c_int, c_void_p, c_char_p, c_void_p),
     "waft_read_ids": (c_int, c_void_p, c_char_p, c_void_p, c_size_t),

@@ -36,11 +36,13 @@ static double white_of(GDALRasterBandH band) {
     return ldexp(1, bits ? (int)strtol(bits, NULL, 10) : GDALGetDataTypeSizeBits(type)) - 1;
 }
 
+/* Elevation models mark their voids with the lowest 16-bit number, and do not always say so. */
 static double nodata_of(GDALRasterBandH band) {
     int is_given = false;
     double nodata = GDALGetRasterNoDataValue(band, &is_given);
-    if (!is_given || isnan(nodata)) return NAN;
-    if (GDALGetRasterDataType(band) != GDT_Float32) return nodata;
+    GDALDataType type = GDALGetRasterDataType(band);
+    if (!is_given) return type == GDT_Int16 ? (double)INT16_MIN : NAN;
+    if (type != GDT_Float32 || isnan(nodata)) return nodata;
     return (float)fmax(-FLT_MAX, fmin(FLT_MAX, nodata));
 }
 

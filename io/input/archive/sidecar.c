@@ -24,6 +24,7 @@ static const struct {
     [SIDECAR_MASK] = {true, {"msk", "MSK"}},
     [SIDECAR_SHX] = {false, {"shx", "SHX"}},
     [SIDECAR_DBF] = {false, {"dbf", "DBF"}},
+    [SIDECAR_CPG] = {false, {"cpg", "CPG"}},
 };
 
 static bool find_beside(char out[PATH_MAX], const char *path, SidecarKind kind) {

@@ -13,6 +13,7 @@ typedef enum {
     SIDECAR_MASK,
     SIDECAR_SHX,
     SIDECAR_DBF,
+    SIDECAR_CPG,
     SIDECAR_KINDS
 } SidecarKind;
 

@@ -159,6 +159,20 @@ def test_the_state_and_the_telemetry_are_as_in_the_output(pond):
     assert_array_equal(telemetry.level, FIRST_LEVEL + numpy.arange(9))
 
 
+@pytest.mark.parametrize("axes", [1, 2, 3])
+def test_the_state_has_degrees_on_earth(axes):
+    text = f"""[run]\ndt = 1\nsteps = 1\n[field.lat]\n[agents.buoy]\ncount = 3
+[grid]\ncells = {", ".join("432"[:axes])}\nsize = 2e5\nlonlat = 179, 60\n"""
+    with waft.loads(text, output="a.nc", simd="scalar") as model:
+        model.state().lon.values[...] = 0
+        model.run()
+        state = model.state()
+    last = xarray.load_dataset("a.nc").isel(time=-1, buoy_row=slice(-3, None))
+    assert state.equals(last[list(state)])
+    assert state[state.lat.grid_mapping].crs_wkt == last.crs.crs_wkt
+    numpy.testing.assert_allclose(state.buoy_lon, 179 + numpy.degrees(2 * state.buoy_x / 6371e3))
+
+
 def test_the_last_row_is_measured_now_and_not_kept(pond):
     model = pond({"output.telemetry_every": 1})
     model.step(2)

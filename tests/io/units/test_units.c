@@ -72,6 +72,7 @@ static void other_units_are_converted_by_the_database(void **state) {
                                  {"g C m-2", "kg C m-2", 1e-3, 0},
                                  {"mM", "mol m-3", 1, 0},
                                  {"ft", "m", 0.3048, 0},
+                                 {"US survey foot", "m", 1200 / 3937.0, 0},
                                  {"degrees", "radians", M_PI / 180, 0}};
     assert_cases(cases, COUNT_OF(cases));
 }

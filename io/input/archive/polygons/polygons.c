@@ -1,5 +1,4 @@
-/* polygons.c: presents the polygons of GeoJSON or a shapefile as an array on the model's own grid.
- */
+/* polygons.c: presents the polygons of GeoJSON or a shapefile as an array on the model's grid. */
 #include "io/geo/module.h"
 #include "io/input/archive/archive_formats.h"
 #include "io/input/archive/coordinates.h"
@@ -125,17 +124,19 @@ static bool read_shapefile(Shapes *out, const Archive *archive, Shapefile files,
 }
 
 static bool open_shapefile(Archive *archive, const char *path, Diag *diag) {
-    Shapefile files = {archive->descriptor, NO_FILE, NO_FILE};
+    Shapefile files = {archive->descriptor, NO_FILE, NO_FILE, NO_FILE};
     Shapes file = {0};
     FileCrs crs = {0};
     bool ok = sidecar_open(&files.shx, archive, path, SIDECAR_SHX, diag) &&
               sidecar_open(&files.dbf, archive, path, SIDECAR_DBF, diag) &&
+              sidecar_open(&files.cpg, archive, path, SIDECAR_CPG, diag) &&
               sidecar_read_prj(&crs, archive, path, diag) &&
               ((read_shapefile(&file, archive, files, diag) &&
                 place(archive, &file, crs.wkt, false, diag)) ||
                archive_name_file(archive, diag));
     sidecar_close(files.shx);
     sidecar_close(files.dbf);
+    sidecar_close(files.cpg);
     shapes_free(&file);
     free(crs.wkt);
     return ok;

@@ -211,6 +211,17 @@ static void a_shapefile_is_placed_by_its_prj(void **state) {
     projection_close(projection);
 }
 
+static void a_shapefile_has_the_encoding_of_its_cpg(void **state) {
+    need_module();
+    write_shapefile();
+    FILE *table = fopen("a.dbf", "r+");
+    assert_non_null(table);
+    assert_false(fseek(table, 33, SEEK_SET) || fputc(0xf6, table) == EOF || fclose(table));
+    scratch_write("a.cpg", "1252");
+    ArchiveRequest request = {"H\u00f6IGHT", .axes = 2, {2, 1}, {499900, 0}, {100, 100}};
+    assert_data("a.shp", request, 0, NAN, 12.5);
+}
+
 static void a_map_is_0_outside_and_may_be_a_mean(void **state) {
     scratch_write("a.json", FEATURE(H(8), BOX(0, 0, 1.25, 1.75)));
     const double want[2][6] = {{8, 0, 0, 8, 0, 0}, {8, 2, 0, 6, 1.5, 0}};
@@ -237,6 +248,7 @@ int main(void) {
         scratch_test(polygons_cross_the_date_line),
         scratch_test(edges_bend_in_a_projection),
         scratch_test(a_shapefile_is_placed_by_its_prj),
+        scratch_test(a_shapefile_has_the_encoding_of_its_cpg),
         scratch_test(a_map_is_0_outside_and_may_be_a_mean),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -16,6 +16,7 @@ typedef struct {
     const double *matrix; /* x, then y, of the column, the row and 1 */
     int epsg;
     bool is_point;
+    bool is_int16;
 } Tiff;
 
 enum { ASCII = 2, SHORT = 3, LONG = 4, RATIONAL = 5, DOUBLE = 12, MAX_TAGS = 20 };
@@ -60,6 +61,8 @@ static void add_geotiff_tags(Directory *directory, const Tiff *tiff) {
     add_text(directory, 42113, tiff->nodata);
 }
 
+static int page_bytes(const Tiff *tiff) { return 4 * tiff->samples * (1 + tiff->is_int16); }
+
 static Directory describe_page(const Tiff *tiff, int page, size_t pixels_at) {
     Directory directory = {.word = tiff->is_big ? 8 : 4};
     bool is_last = page == tiff->pages - 1;
@@ -67,16 +70,17 @@ static Directory describe_page(const Tiff *tiff, int page, size_t pixels_at) {
             NUMBERS(is_last * (4 * tiff->ends_with_mask + tiff->ends_with_overview)));
     add_tag(&directory, 256, LONG, 1, NUMBERS(2));
     add_tag(&directory, 257, LONG, 1, NUMBERS(2));
-    add_tag(&directory, 258, SHORT, (size_t)tiff->samples, NUMBERS(8, 8, 8, 8));
+    add_tag(&directory, 258, SHORT, (size_t)tiff->samples, NUMBERS(8 << tiff->is_int16, 8, 8, 8));
     add_tag(&directory, 262, SHORT, 1, NUMBERS(1 + tiff->is_rgb + 2 * tiff->has_palette));
     if (page == 0) add_text(&directory, 270, tiff->description);
-    add_tag(&directory, 273, LONG, 1, NUMBERS((double)pixels_at + 4.0 * tiff->samples * page));
+    add_tag(&directory, 273, LONG, 1, NUMBERS((double)pixels_at + page_bytes(tiff) * page));
     add_tag(&directory, 277, SHORT, 1, NUMBERS(tiff->samples));
-    add_tag(&directory, 279, LONG, 1, NUMBERS(4 * tiff->samples));
+    add_tag(&directory, 279, LONG, 1, NUMBERS(page_bytes(tiff)));
     add_tag(&directory, 282, RATIONAL, 1, NUMBERS(4));
     add_tag(&directory, 283, RATIONAL, 1, NUMBERS(2));
     if (tiff->has_palette) add_tag(&directory, 320, SHORT, 768, (double[768]){65535});
     if (tiff->has_alpha) add_tag(&directory, 338, SHORT, 1, NUMBERS(2));
+    if (tiff->is_int16) add_tag(&directory, 339, SHORT, 1, NUMBERS(2));
     if (page == 0) add_geotiff_tags(&directory, tiff);
     return directory;
 }
@@ -113,7 +117,7 @@ static void write_tiff(Tiff tiff) {
             put_directory(&directory);
         }
     }
-    for (int i = 0; i < 4 * tiff.samples * tiff.pages; i++)
+    for (int i = 0; i < page_bytes(&tiff) * tiff.pages; i++)
         put(&buffer, 1, tiff.pixels ? (uint8_t)tiff.pixels[i] : (uint64_t)i);
     save(&buffer, tiff.path ? tiff.path : "a.tif");
 }
@@ -194,6 +198,14 @@ static void bands_are_chosen_and_scaled(void **state) {
     archive_close(&archive);
     assert_data("a.tif", REQUEST("band_1"), 0, 0, 2, 4, 6);
     assert_refused("a.tif", REQUEST("height"), "'band_1', 'band_2' or 'Depth'");
+}
+
+static void the_lowest_short_is_a_gap_unless_another_mark_is_given(void **state) {
+    const char *pixels = "\0\x80\xff\xff\0\0\1\0";
+    WRITE(UTM, .is_int16 = true, .pixels = pixels);
+    assert_data("a.tif", REQUEST(0), 0, NAN, -1, 0, 1);
+    WRITE(UTM, .is_int16 = true, .pixels = pixels, .nodata = "0");
+    assert_data("a.tif", REQUEST(0), 0, -32768, -1, NAN, 1);
 }
 
 static void colours_are_grey_levels_or_classes(void **state) {
@@ -383,6 +395,7 @@ int main(void) {
         scratch_test(a_rotated_raster_has_2d_coordinates),
         scratch_test(sidecars_place_and_describe_a_picture),
         scratch_test(bands_are_chosen_and_scaled),
+        scratch_test(the_lowest_short_is_a_gap_unless_another_mark_is_given),
         scratch_test(colours_are_grey_levels_or_classes),
         scratch_test(masks_make_gaps_and_overviews_are_no_pages),
         scratch_test(imagej_stacks_have_their_size),
