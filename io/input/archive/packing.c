@@ -122,6 +122,21 @@ bool packing_read_coordinate(Archive *archive, const ArchiveArray *array, size_t
     return ok;
 }
 
+bool packing_read_plane(double *values, Archive *archive, const ArchiveArray *array,
+                        const size_t start[2], const size_t count[2], Diag *diag) {
+    size_t starts[ARRAY_MAX_RANK] = {0}, counts[ARRAY_MAX_RANK];
+    for (int d = 0; d < array->rank; d++) counts[d] = 1;
+    for (int nth = 0; nth < 2; nth++) {
+        starts[array->rank - 1 - nth] = start[nth];
+        counts[array->rank - 1 - nth] = count[nth];
+    }
+    if (!archive_read(archive, array, starts, counts, values, diag)) return false;
+    Packing packing = packing_of_coordinate(array);
+    for (size_t i = 0; i < count[0] * count[1]; i++)
+        values[i] = packing_unpack(&packing, values[i]);
+    return true;
+}
+
 double packing_rounding(const ArchiveArray *array, double size) {
     bool is_coarse = is_single(array) || archive_attribute(array, "scale_factor");
     return fabs(size) * (is_coarse ? FLT_EPSILON : 4 * DBL_EPSILON);

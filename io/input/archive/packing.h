@@ -28,3 +28,8 @@ bool packing_read_coordinate(Archive *archive, const ArchiveArray *array, size_t
 
 /* A bound on the storage rounding error of the array's values of magnitude `size`. */
 double packing_rounding(const ArchiveArray *array, double size);
+
+/* Reads and unpacks part of the last two dimensions of a coordinate, at the first index of any
+   other. `start` and `count` list the last dimension first. A missing value is NaN. */
+bool packing_read_plane(double *values, Archive *archive, const ArchiveArray *array,
+                        const size_t start[2], const size_t count[2], Diag *diag);

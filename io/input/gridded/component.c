@@ -78,6 +78,7 @@ static bool open_file(Component *component, size_t number, Diag *diag) {
     const FileEntry *file = &component->files.at[number];
     bool ok = source_file_open(source, file->path, file->name, &component->request, diag) &&
               convert_values(component, diag) && (!component->name || check_same(component, diag));
+    if (component->is_reversed) source->conversion.scale *= -1;
     if (ok) component->open_file = number;
     else source_file_close(source);
     return ok;
@@ -105,6 +106,11 @@ void component_free(Component *component) {
     file_list_free(&component->files);
     free(component->name);
     free(component->units);
+}
+
+void component_reverse(Component *component) {
+    component->is_reversed = true;
+    source_file_close(&component->source);
 }
 
 bool component_open_slice(Component *component, size_t slice, size_t *time_index, Diag *diag) {

@@ -14,6 +14,7 @@ typedef struct {
     Timeline timeline;
     MapPlacement *placement; /* borrowed */
     Vertical vertical;
+    bool is_reversed;    /* its values are negated */
     int staggered_along; /* as in a Sampler */
     SourceFile source;   /* one file is open at a time */
     size_t open_file;
@@ -25,6 +26,9 @@ typedef struct {
 bool component_open(Component *out, const GriddedRequest *request, bool is_shared,
                     MapPlacements *placements, Diag *diag);
 void component_free(Component *component);
+
+/* Negates the values that are read from here on. */
+void component_reverse(Component *component);
 
 /* Opens the file of a time slice, and gives the slice's index there. */
 bool component_open_slice(Component *component, size_t slice, size_t *time_index, Diag *diag);

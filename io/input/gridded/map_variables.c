@@ -48,10 +48,27 @@ static bool check_order(const Component *u, Diag *diag) {
                        source->archive.name, u->name);
 }
 
+static bool is_described_as(const ArchiveArray *array, const char *word) {
+    return strcasestr(archive_attribute_text(array, "standard_name"), word) ||
+           strcasestr(archive_attribute_text(array, "long_name"), word);
+}
+
+/* An ocean model's w is upwards, though its levels are depths. Any other runs along its file's z,
+   unless it says otherwise. */
+static bool runs_against_z(const Component *w) {
+    const ArchiveArray *array = w->source.variable.array;
+    if (is_described_as(array, "downward")) return !w->vertical.is_depth;
+    return w->vertical.is_depth &&
+           (is_described_as(array, "upward") || w->vertical.heights.formula ||
+            w->placement->locator.is_degrees);
+}
+
 static bool open_vector(MapVariables *variables, Diag *diag) {
     Component *u = &variables->components[0], *v = &variables->components[1];
     for (int c = 1; c < variables->count; c++)
         if (!check_times(u, &variables->components[c], diag)) return false;
+    if (variables->count == 3 && runs_against_z(&variables->components[2]))
+        component_reverse(&variables->components[2]);
     bool is_staggered = rotation_is_staggered(&u->source, u->placement, v->placement);
     if (is_staggered) {
         u->staggered_along = 0;

@@ -69,7 +69,10 @@ static bool open_aligned(Vertical *vertical, SourceFile *source, const GriddedRe
     if (!axis_read(axis, source, ROLE_Z, request, diag) ||
         (request_is_si(request) && !axis_convert(axis, source, ROLE_Z, 1, diag)))
         return false;
-    if (coordinate && role_is_depth(coordinate)) orient_depths(axis, request);
+    if (coordinate && role_is_depth(coordinate)) {
+        orient_depths(axis, request);
+        vertical->is_depth = axis->points[0] >= 0 && axis->factor > 0;
+    }
     if (!vertical->between)
         vertical->between = aligned_fineness(axis, ROLE_Z, request) >= TWICE_AS_FINE
                                 ? BETWEEN_MEAN
@@ -103,8 +106,9 @@ bool vertical_open(Vertical *out, SourceFile *source, const MapPlacement *placem
     if (!kind) return open_aligned(out, source, request, diag);
     out->level_count = (ptrdiff_t)source_file_length(source, ROLE_Z);
     if (out->between != BETWEEN_NEAREST) out->between = BETWEEN_LINEAR;
-    return heights_find(&out->heights, source, placements, request, diag) &&
-           (out->heights.formula || refuse_levels(source, kind, request, diag));
+    if (!heights_find(&out->heights, source, placements, request, diag)) return false;
+    out->is_depth = out->heights.sign < 0;
+    return out->heights.formula || refuse_levels(source, kind, request, diag);
 }
 
 void vertical_free(Vertical *vertical) {

@@ -7,6 +7,7 @@
 typedef struct {
     Heights heights; /* with a formula, the levels' heights differ from column to column */
     SourceAxis axis; /* otherwise this has them */
+    bool is_depth;   /* the grid's z counts downwards */
     Between between;
     AlignedTaps taps;
     ptrdiff_t first_level, level_count; /* that the local cells read */

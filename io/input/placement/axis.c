@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-static const double TURN = 360;
+static const double TURN = 360, MAX_POLAR_GAP = 5; /* in degrees */
 
 /* Searching */
 
@@ -100,6 +100,14 @@ static void reverse(double *points, size_t length) {
     }
 }
 
+/* Makes the item at `first` the first. */
+static void rotate(double *values, size_t length, size_t first) {
+    if (first == 0) return;
+    reverse(values, first);
+    reverse(values + first, length - first);
+    reverse(values, length);
+}
+
 static void analyse_points(SourceAxis *axis, const ArchiveArray *coordinate) {
     const double *points = axis->points;
     size_t length = axis->range.length;
@@ -120,7 +128,8 @@ static bool read_points(SourceAxis *axis, SourceFile *source, int role, Diag *di
     if (!source_file_read_coordinate(source, source->along[role], &axis->points, diag))
         return false;
     double *points = axis->points;
-    axis->is_degrees = role_is_degrees(coordinate);
+    if (role == ROLE_X) rotate(points, length, source->first_column);
+    axis->is_degrees = source_file_is_degrees(source, role);
     axis->is_longitude = axis->is_degrees && role == ROLE_X;
     if (axis->is_longitude) unwrap(points, length);
     bool is_descending = axis->range.is_descending = points[1] < points[0];
@@ -187,10 +196,10 @@ static bool read_edges(SourceAxis *axis, SourceFile *source, int role, Diag *dia
     edges[length] = 2 * points[last] - edges[last];
     const ArchiveArray *bounds = find_bounds(source, role, length);
     double *pairs = bounds ? calloc(2 * length, sizeof *pairs) : NULL;
-    bool ok =
-        !bounds || (pairs ? layout_read_positions(pairs, &source->archive, bounds, (size_t[]){0, 0},
-                                                  (size_t[]){2, length}, diag)
-                          : diag_no_memory(diag));
+    bool ok = !bounds || (pairs ? packing_read_plane(pairs, &source->archive, bounds,
+                                                     (size_t[]){0, 0}, (size_t[]){2, length}, diag)
+                                : diag_no_memory(diag));
+    if (ok && bounds && role == ROLE_X) rotate(pairs, 2 * length, 2 * source->first_column);
     if (ok && bounds) take_bounds(axis, pairs);
     free(pairs);
     for (int end = 0; end < 2; end++)
@@ -208,6 +217,20 @@ bool axis_read(SourceAxis *out, SourceFile *source, int role, const GriddedReque
     return (source_file_coordinate(source, role) ? read_points(out, source, role, diag)
                                                  : stretch(out, role, request, diag)) &&
            read_edges(out, source, role, diag);
+}
+
+void axis_reach_poles(SourceAxis *axis) {
+    size_t last = axis->range.length - 1;
+    for (int end = 0; axis->points && end < 2; end++) {
+        double pole = end ? 90 : -90, point = axis->points[end ? last : 0],
+               step = fabs(point - axis->points[end ? last - 1 : 1]);
+        if (fabs(point) >= 90 || fabs(pole - point) > fmin(step, MAX_POLAR_GAP) + axis->rounding)
+            continue;
+        int side = end != axis->range.is_descending;
+        axis->edges[end ? last + 1 : 0] = pole;
+        axis->range.edges[side] = index_in_file(axis, pole);
+        axis->range.ends_at_pole[side] = true;
+    }
 }
 
 void axis_free(SourceAxis *axis) {

@@ -21,6 +21,9 @@ bool axis_read(SourceAxis *out, SourceFile *source, int role, const GriddedReque
                Diag *diag);
 void axis_free(SourceAxis *axis);
 
+/* Makes the outermost latitudes of a global file hold up to a pole that is within a step. */
+void axis_reach_poles(SourceAxis *axis);
+
 /* Makes the axis take lengths of `unit` metres, if the file states its own units. */
 bool axis_convert(SourceAxis *axis, const SourceFile *source, int role, double unit, Diag *diag);
 

@@ -193,13 +193,13 @@ static bool is_blank(const double *x, const double *y, size_t i, size_t count) {
 
 static bool read_points(Vector3 *points, SourceFile *source, const size_t start[2],
                         const size_t count[2], Diag *diag) {
-    const ArchiveArray *const *positions = source->layout.positions;
+    const Layout *layout = &source->layout;
     size_t size = count[0] * count[1];
     double *x = calloc(2 * size, sizeof *x), *y = x + (x ? size : 0);
-    bool is_degrees = role_is_degrees(positions[0]);
+    bool is_degrees = role_is_degrees(layout->positions[0]);
     bool ok = (x || diag_no_memory(diag)) &&
-              layout_read_positions(x, &source->archive, positions[0], start, count, diag) &&
-              layout_read_positions(y, &source->archive, positions[1], start, count, diag);
+              layout_read_positions(x, layout, 0, &source->archive, start, count, diag) &&
+              layout_read_positions(y, layout, 1, &source->archive, start, count, diag);
     for (size_t i = 0; ok && i < size; i++)
         points[i] = is_blank(x, y, i, size) || (is_degrees && fabs(y[i]) > 90.001)
                         ? (Vector3){NAN, NAN, NAN}
@@ -223,7 +223,7 @@ static bool is_closed(const Curvilinear *grid) {
 
 bool curvilinear_read(Curvilinear *out, SourceFile *source, Diag *diag) {
     const ArchiveArray *x = source->layout.positions[0];
-    size_t count[2] = {layout_length(x, 0), layout_length(x, 1)};
+    size_t count[2] = {layout_length(&source->layout, 0), layout_length(&source->layout, 1)};
     *out = (Curvilinear){.is_degrees = role_is_degrees(x)};
     if ((double)count[0] * (double)count[1] > 1e9)
         return archive_refuse(&source->archive, diag, "'%s' has over a billion points", x->name);
@@ -251,8 +251,8 @@ bool curvilinear_check_same(const Curvilinear *grid, SourceFile *source, const c
     const ArchiveArray *x = source->layout.positions[0];
     int i = (grid->length[0] - 1) / 2, j = grid->length[1] / 2;
     Vector3 pair[2];
-    if (x && layout_length(x, 0) == (size_t)grid->length[0] &&
-        layout_length(x, 1) == (size_t)grid->length[1]) {
+    if (x && layout_length(&source->layout, 0) == (size_t)grid->length[0] &&
+        layout_length(&source->layout, 1) == (size_t)grid->length[1]) {
         if (!read_points(pair, source, (size_t[]){(size_t)i, (size_t)j}, (size_t[]){2, 1}, diag))
             return false;
         if (!(vector3_distance(pair[0], point_at(grid, i, j)) >

@@ -3,12 +3,15 @@
 
 #include "io/input/variable/grid_mapping.h"
 
+#include <stdlib.h>
+
 /* Opening */
 
 static bool read_axes(Locator *locator, SourceFile *source, const GriddedRequest *request,
                       Diag *diag) {
     for (int role = 0; role < 2; role++) {
         if (!axis_read(&locator->axes[role], source, role, request, diag)) return false;
+        if (role == ROLE_Y && locator->axes[0].range.wraps) axis_reach_poles(&locator->axes[role]);
         locator->ranges[role] = locator->axes[role].range;
     }
     return true;
@@ -35,6 +38,17 @@ static bool check_still(SourceFile *source, Diag *diag) {
     return true;
 }
 
+/* A vector's first component runs the way that x rises. */
+static bool has_falling_x(SourceFile *source) {
+    double *x = NULL;
+    if (!source_file_coordinate(source, ROLE_X) ||
+        !source_file_read_coordinate(source, source->along[ROLE_X], &x, &(Diag){0}))
+        return false;
+    double step = x[1] - x[0];
+    free(x);
+    return (source_file_is_degrees(source, ROLE_X) ? remainder(step, 360) : step) < 0;
+}
+
 static bool open_curvilinear(Locator *locator, SourceFile *source, const GriddedRequest *request,
                              Diag *diag) {
     const Layout *layout = &source->layout;
@@ -50,6 +64,7 @@ static bool open_curvilinear(Locator *locator, SourceFile *source, const Gridded
         locator->shift[role] = layout->shift[role];
     }
     locator->ranges[0].wraps = locator->curvilinear.wraps;
+    locator->ranges[0].is_descending = has_falling_x(source);
     const char *units = archive_attribute_text(layout->positions[0], "units");
     Conversion conversion = NO_CONVERSION;
     Diag cause;
@@ -129,7 +144,8 @@ static bool choose(Locator *locator, SourceFile *source, const GriddedRequest *r
                        *x = source_file_coordinate(source, ROLE_X),
                        *y = source_file_coordinate(source, ROLE_Y), *own = x ? x : y;
     bool has_mapping = own && grid_mapping_is_given(&source->archive, array),
-         is_degrees = own && (role_is_degrees(own) || (y && role_is_degrees(y))),
+         is_degrees =
+             source_file_is_degrees(source, ROLE_X) || source_file_is_degrees(source, ROLE_Y),
          is_rotated = own && (role_is_rotated(own) || (is_degrees && has_mapping));
     if (source->along[ROLE_X] == NO_DIMENSION || source->along[ROLE_Y] == NO_DIMENSION)
         positions = NULL;
@@ -194,6 +210,11 @@ void locator_find(const Locator *locator, size_t count, double *x, double *y) {
         x[i] = index[0] + locator->shift[0];
         y[i] = index[1] + locator->shift[1];
     }
+}
+
+bool locator_is_near_pole(const Locator *locator, const double index[2]) {
+    return !locator->is_aligned && locator->axes[0].is_longitude &&
+           fabs(axis_coordinate(&locator->axes[1], index[1])) > 80;
 }
 
 Vector3 locator_file_point(const Locator *locator, const double index[2]) {

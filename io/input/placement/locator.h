@@ -27,6 +27,9 @@ bool locator_check_same(const Locator *locator, SourceFile *source, const Gridde
 /* Replaces coordinates of the grid with fractional indices of the file, or with NaN. */
 void locator_find(const Locator *locator, size_t count, double *x, double *y);
 
+/* Whether the file's columns are meridians that crowd together there, and the grid's are not. */
+bool locator_is_near_pole(const Locator *locator, const double index[2]);
+
 /* The place of an index, and that of the grid's coordinates: on the sphere if `is_degrees`. */
 Vector3 locator_file_point(const Locator *locator, const double index[2]);
 Vector3 locator_grid_point(const Locator *locator, double x, double y);

@@ -89,12 +89,15 @@ void placement_footprint(ColumnFootprint *out, const MapPlacement *placement, in
     const WarpedColumns *warped = &placement->warped;
     size_t column = (size_t)j * (size_t)request->local_cells[0] + (size_t)i;
     double centre[2] = {warped->centres[0][column], warped->centres[1][column]};
+    const FileRange *ranges = placement->locator.ranges;
     if (placement->between[0] == BETWEEN_MEAN) {
         warped_corners(out->corners, warped, request, i, j);
-        footprint_outline(out, placement->locator.ranges, centre);
-    } else {
-        footprint_at(out, placement->locator.ranges, centre, placement->between[0]);
+        footprint_outline(out, ranges, centre);
+        /* Beside a pole a cell is no quadrilateral in degrees, and east turns within it. */
+        bool is_wide = ranges[0].wraps && (size_t)out->taps[0].count > 2 + ranges[0].length / 16;
+        if (!is_wide || !locator_is_near_pole(&placement->locator, centre)) return;
     }
+    footprint_at(out, ranges, centre, placement->between[0]);
 }
 
 static void include(IndexBox *box, int axis, const FileTaps *taps) {

@@ -8,10 +8,11 @@ static const double EDGE_TOLERANCE = 1e-6;
 
 bool file_range_holds(const FileRange *range, double index, Between between) {
     if (range->wraps) return isfinite(index);
-    if (range->has_cells || between == BETWEEN_MEAN)
-        return index >= range->edges[0] - EDGE_TOLERANCE &&
-               index <= range->edges[1] + EDGE_TOLERANCE;
-    return index >= 0 && index <= (double)(range->length - 1);
+    bool has_cells = range->has_cells || between == BETWEEN_MEAN;
+    double low = has_cells || range->ends_at_pole[0] ? range->edges[0] - EDGE_TOLERANCE : 0,
+           high = has_cells || range->ends_at_pole[1] ? range->edges[1] + EDGE_TOLERANCE
+                                                      : (double)(range->length - 1);
+    return index >= low && index <= high;
 }
 
 double file_range_unwrap(const FileRange *range, double index, double near) {

@@ -106,6 +106,7 @@ static double fineness_at(const Locator *locator, const GriddedRequest *request,
         double beside[2];
         locate(beside, locator, request, at[0] + (axis ? 0 : STEP), at[1] + (axis ? STEP : 0));
         beside[0] = file_range_unwrap(&locator->ranges[0], beside[0], centre[0]);
+        if (locator_is_near_pole(locator, centre)) beside[0] = centre[0];
         fineness = fmax(fineness, hypot(beside[0] - centre[0], beside[1] - centre[1]) / STEP);
     }
     return fineness;

@@ -44,11 +44,16 @@ static bool read_part(ValueBlock *block, SourceFile *source, size_t time_index, 
     return ok;
 }
 
-static bool apply_mask(ValueBlock *block, const SourceFile *source, Diag *diag) {
+/* With `is_after`, each face reads the cell after it. */
+static bool apply_mask(ValueBlock *block, const SourceFile *source, bool is_after, Diag *diag) {
     SourceFile view;
     ValueBlock mask = {0};
     IndexBox plane = block->box;
     plane.end[2] = plane.begin[2] + 1;
+    for (int axis = 0; is_after && axis < 2; axis++) {
+        plane.begin[axis] += source->layout.is_staggered[axis];
+        plane.end[axis] += source->layout.is_staggered[axis];
+    }
     bool ok = source_file_view(&view, source, source->layout.mask, diag) &&
               block_read(&mask, &view, 0, plane, diag);
     size_t size = index_box_size(&block->box), layer = index_box_size(&plane);
@@ -69,10 +74,12 @@ bool block_read(ValueBlock *block, SourceFile *source, size_t time_index, IndexB
     if (index_box_size(&box) == 0) return true;
     ptrdiff_t length = (ptrdiff_t)source_file_length(source, ROLE_X);
     for (ptrdiff_t first = box.begin[0], width = 0; first < box.end[0]; first += width) {
-        ptrdiff_t wrapped = (first % length + length) % length;
+        ptrdiff_t wrapped = (first % length + length + (ptrdiff_t)source->first_column) % length;
         width = MIN_OF(box.end[0] - first, length - wrapped);
         if (!read_part(block, source, time_index, first, (size_t)wrapped, (size_t)width, diag))
             return false;
     }
-    return !source->layout.mask || apply_mask(block, source, diag);
+    const Layout *layout = &source->layout;
+    return (!layout->mask || apply_mask(block, source, false, diag)) &&
+           (!layout->is_mask_centred || apply_mask(block, source, true, diag));
 }

@@ -18,7 +18,7 @@ static const char *find_text(const ArchiveArray *mapping) {
     static const char *const NAMES[] = {
         "crs_wkt",     "spatial_ref",  "esri_pe_string", "wkt",          "proj4",
         "proj4string", "proj4_string", "proj4text",      "proj4_params", "proj_params",
-        "proj_string", "proj",         "epsg_code"};
+        "proj_string", "proj",         "epsg_code",      "crs",          "pyproj_srs"};
     for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
         const char *text = archive_attribute_text(mapping, NAMES[i]);
         if (strpbrk(text, "[=:")) return text;
@@ -47,7 +47,7 @@ static bool is_plain_lonlat(const ArchiveArray *mapping) {
                !strcasestr(text, "ob_tran");
     if (strchr(text, '[')) return false;
     return *method || strcasestr(text, "+proj=longlat") || strcasestr(text, "+proj=latlong") ||
-           strcasecmp(text, "EPSG:4326") == 0;
+           word_is_among(span_of(text), "EPSG:4326 +init=EPSG:4326");
 }
 
 /* Looks in the array's own group first, then in those above it. */
@@ -88,24 +88,47 @@ static Span find_name(const ArchiveArray *array) {
     return first;
 }
 
+static const ArchiveArray *find_x(const Archive *archive, const ArchiveArray *array) {
+    for (int d = 0; d < array->rank; d++) {
+        const ArchiveArray *coordinate =
+            array->dimensions[d] ? find_near(archive, array, span_of(array->dimensions[d])) : NULL;
+        if (coordinate && role_of(coordinate) == ROLE_X) return coordinate;
+    }
+    return NULL;
+}
+
+static bool is_mapping(const ArchiveArray *array) {
+    return *method_name(array) || *find_text(array);
+}
+
+/* xarray drops `grid_mapping` in arithmetic, and some writers put the definition in an attribute of
+   the array or of the file. Such a mapping describes x and y, but not true longitudes. */
+static const ArchiveArray *find_unnamed(const Archive *archive, const ArchiveArray *array) {
+    const ArchiveArray *x = find_x(archive, array), *only = NULL;
+    if (!x || (role_is_degrees(x) && !role_is_rotated(x))) return NULL;
+    if (is_mapping(array)) return array;
+    for (size_t i = 0; i < archive->arrays.count; i++) {
+        const ArchiveArray *other = &archive->arrays.at[i];
+        if (other->rank > 1 || !is_mapping(other)) continue;
+        if (only) return NULL;
+        only = other;
+    }
+    return only ? only : *find_text(&archive->globals) ? &archive->globals : NULL;
+}
+
 static const ArchiveArray *find_mapping(const Archive *archive, const ArchiveArray *array) {
     Span name = find_name(array);
-    return span_is_empty(name) ? NULL : find_near(archive, array, name);
+    return span_is_empty(name) ? find_unnamed(archive, array) : find_near(archive, array, name);
 }
 
 bool grid_mapping_is_given(const Archive *archive, const ArchiveArray *array) {
     const ArchiveArray *mapping = find_mapping(archive, array);
-    return mapping && (*method_name(mapping) || *find_text(mapping)) && !is_plain_lonlat(mapping);
+    return mapping && is_mapping(mapping) && !is_plain_lonlat(mapping);
 }
 
-static const char *find_x_units(const Archive *archive, const ArchiveArray *array) {
-    for (int d = 0; d < array->rank; d++) {
-        const ArchiveArray *coordinate =
-            array->dimensions[d] ? find_near(archive, array, span_of(array->dimensions[d])) : NULL;
-        if (coordinate && role_of(coordinate) == ROLE_X)
-            return archive_attribute_text(coordinate, "units");
-    }
-    return "";
+bool grid_mapping_is_lonlat(const Archive *archive, const ArchiveArray *array) {
+    const ArchiveArray *mapping = find_mapping(archive, array);
+    return mapping && is_plain_lonlat(mapping);
 }
 
 static bool open_definition(Projection **out, const Archive *archive, const char *definition,
@@ -120,8 +143,9 @@ static bool open_definition(Projection **out, const Archive *archive, const char
 static bool open_attributes(Projection **out, const Archive *archive, const ArchiveArray *array,
                             const ArchiveArray *mapping, Diag *diag) {
     ProjString definition;
-    return cf_projection_format(&definition, archive, mapping, find_x_units(archive, array),
-                                diag) &&
+    const ArchiveArray *x = find_x(archive, array);
+    return cf_projection_format(&definition, archive, mapping,
+                                x ? archive_attribute_text(x, "units") : "", diag) &&
            open_definition(out, archive, definition.text, diag);
 }
 
@@ -137,7 +161,7 @@ bool grid_mapping_open(Projection **out, const Archive *archive, const ArchiveAr
         return open_attributes(out, archive, array, mapping, diag);
     Diag of_text, unused;
     if (open_definition(out, archive, find_text(mapping), &of_text) ||
-        open_attributes(out, archive, array, mapping, &unused))
+        (*method_name(mapping) && open_attributes(out, archive, array, mapping, &unused)))
         return true;
     *diag = of_text;
     return false;

@@ -4,7 +4,7 @@
 #include "io/input/archive/packing.h"
 #include "io/text/word.h"
 
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* The dimensions of WRF and ROMS, each with the one that runs through the cells' centres. */
@@ -36,19 +36,27 @@ static const ModelDimension *model_dimension(const char *name) {
 
 /* Arrays of positions */
 
-bool layout_read_positions(double *values, Archive *archive, const ArchiveArray *positions,
+static size_t length_from_end(const ArchiveArray *array, int nth) {
+    return array->shape[array->rank - 1 - nth];
+}
+
+size_t layout_length(const Layout *layout, int axis) {
+    return length_from_end(layout->positions[0], axis != layout->is_transposed[0]);
+}
+
+bool layout_read_positions(double *values, const Layout *layout, int which, Archive *archive,
                            const size_t start[2], const size_t count[2], Diag *diag) {
-    size_t starts[ARRAY_MAX_RANK] = {0}, counts[ARRAY_MAX_RANK];
-    for (int d = 0; d < positions->rank; d++) counts[d] = 1;
-    for (int axis = 0; axis < 2; axis++) {
-        starts[positions->rank - 1 - axis] = start[axis];
-        counts[positions->rank - 1 - axis] = count[axis];
-    }
-    if (!archive_read(archive, positions, starts, counts, values, diag)) return false;
-    Packing packing = packing_of_coordinate(positions);
-    for (size_t i = 0; i < count[0] * count[1]; i++)
-        values[i] = packing_unpack(&packing, values[i]);
-    return true;
+    const ArchiveArray *positions = layout->positions[which];
+    if (!layout->is_transposed[which])
+        return packing_read_plane(values, archive, positions, start, count, diag);
+    size_t size = count[0] * count[1];
+    double *stored = calloc(size, sizeof *stored);
+    if (!stored) return diag_no_memory(diag);
+    bool ok = packing_read_plane(stored, archive, positions, (size_t[]){start[1], start[0]},
+                                 (size_t[]){count[1], count[0]}, diag);
+    for (size_t i = 0; i < size; i++) values[i] = stored[i % count[0] * count[1] + i / count[0]];
+    free(stored);
+    return ok;
 }
 
 /* x_wind is no position, though its name begins like one. */
@@ -63,7 +71,7 @@ static bool is_position(const ArchiveArray *array, const ArchiveArray *other, Co
 static int match_dimension(const ArchiveArray *array, const ArchiveArray *positions, int axis,
                            bool is_centred) {
     const char *name = positions->dimensions[positions->rank - 1 - axis];
-    size_t length = layout_length(positions, axis);
+    size_t length = length_from_end(positions, axis);
     int last = array->rank - 1 - axis;
     if (!name) return last >= 0 && array->shape[last] == length ? last : -1;
     for (int d = 0; d < array->rank; d++) {
@@ -81,7 +89,7 @@ static const ArchiveArray *find_positions(const Archive *archive, const ArchiveA
     int best_rating = -1;
     for (size_t i = 0; i < archive->arrays.count; i++) {
         const ArchiveArray *other = &archive->arrays.at[i];
-        if (other->rank < 2 || layout_length(other, 0) < 2 || layout_length(other, 1) < 2 ||
+        if (other->rank < 2 || length_from_end(other, 0) < 2 || length_from_end(other, 1) < 2 ||
             match_dimension(array, other, 0, is_centred) < 0 ||
             match_dimension(array, other, 1, is_centred) < 0 || !is_position(array, other, role))
             continue;
@@ -93,23 +101,38 @@ static const ArchiveArray *find_positions(const Archive *archive, const ArchiveA
     return best;
 }
 
+/* Whether a pair of dimensions, last first, is named as y and x. */
+static bool is_swapped(const SourceDimension *last, const SourceDimension *before) {
+    return last->role == ROLE_Y || before->role == ROLE_X ||
+           (word_is_among(span_of(last->name), "j nj") &&
+            word_is_among(span_of(before->name), "i ni"));
+}
+
 static bool find_pair(Layout *layout, SourceVariable *variable, const Archive *archive,
                       bool is_centred) {
     const ArchiveArray *array = variable->array,
                        *x = find_positions(archive, array, ROLE_X, is_centred),
                        *y = x ? find_positions(archive, array, ROLE_Y, is_centred) : NULL;
-    if (!y || role_is_degrees(x) != role_is_degrees(y) ||
-        layout_length(x, 0) != layout_length(y, 0) || layout_length(x, 1) != layout_length(y, 1))
-        return false;
+    if (!y || role_is_degrees(x) != role_is_degrees(y)) return false;
+    int along[2] = {match_dimension(array, x, 0, is_centred),
+                    match_dimension(array, x, 1, is_centred)};
+    bool is_crossed = match_dimension(array, y, 0, is_centred) == along[1];
+    for (int nth = 0; nth < 2; nth++)
+        if (length_from_end(x, nth) != length_from_end(y, nth != is_crossed) ||
+            (layout->is_model_grid && variable->dimensions[along[nth]].role == ROLE_TIME))
+            return false;
     layout->positions[0] = x;
     layout->positions[1] = y;
+    layout->is_transposed[0] =
+        is_swapped(&variable->dimensions[along[0]], &variable->dimensions[along[1]]);
+    layout->is_transposed[1] = layout->is_transposed[0] != is_crossed;
     for (int axis = 0; axis < 2; axis++) {
-        int d = match_dimension(array, x, axis, is_centred);
+        int d = along[axis != layout->is_transposed[0]];
         if (!variable->dimensions[d].coordinate || variable->dimensions[d].role == ROLE_NONE)
             variable->dimensions[d].role = (CoordinateRole)axis;
         /* WRF has a face at each end of a row. ROMS has none before its first cell. */
         if (is_centred && layout->is_staggered[axis])
-            layout->shift[axis] = array->shape[d] > layout_length(x, axis) ? 0.5 : -0.5;
+            layout->shift[axis] = array->shape[d] > layout_length(layout, axis) ? 0.5 : -0.5;
     }
     return true;
 }
@@ -119,7 +142,7 @@ static bool are_blank(bool *out, const Layout *layout, Archive *archive, Diag *d
     *out = true;
     for (int axis = 0; axis < 2; axis++) {
         double values[2];
-        if (!layout_read_positions(values, archive, layout->positions[axis], (size_t[]){0, 0},
+        if (!layout_read_positions(values, layout, axis, archive, (size_t[]){0, 0},
                                    (size_t[]){2, 1}, diag))
             return false;
         *out &= !(values[0] < values[1] || values[0] > values[1]);
@@ -149,20 +172,36 @@ static bool is_unstructured(const Archive *archive, const ArchiveArray *array) {
     return false;
 }
 
+/* With `is_centred`, it must have a cell on each side of each of the array's faces. */
+static bool mask_fits(const ArchiveArray *mask, const Layout *layout, const ArchiveArray *array,
+                      bool is_centred) {
+    if (!mask || mask->rank != 2) return false;
+    for (int nth = 0; nth < 2; nth++) {
+        int d = match_dimension(array, mask, nth, is_centred);
+        if (d < 0) return false;
+        bool has_faces = is_centred && layout->is_staggered[nth != layout->is_transposed[0]];
+        if (length_from_end(mask, nth) != array->shape[d] + has_faces) return false;
+    }
+    return true;
+}
+
 /* ROMS leaves any value on land in what it computes. Its depth and grid, which have no time, hold
-   there too. */
-static const ArchiveArray *find_mask(const Layout *layout, const SourceVariable *variable,
-                                     const Archive *archive) {
+   there too. CROCO writes only the cells' mask. */
+static void find_mask(Layout *layout, const SourceVariable *variable, const Archive *archive) {
     static const char *const MASKS[2][2] = {{"mask_rho", "mask_v"}, {"mask_u", "mask_psi"}};
     const ArchiveArray *array = variable->array,
-                       *mask = archive_find(
-                           archive, MASKS[layout->is_staggered[0]][layout->is_staggered[1]]);
+                       *own = archive_find(archive,
+                                           MASKS[layout->is_staggered[0]][layout->is_staggered[1]]),
+                       *centred = archive_find(archive, MASKS[0][0]);
     bool has_time = archive_attribute(array, "time") != NULL;
     for (int d = 0; d < array->rank; d++) has_time |= variable->dimensions[d].role == ROLE_TIME;
-    return mask && mask->rank == 2 && has_time && match_dimension(array, mask, 0, false) >= 0 &&
-                   match_dimension(array, mask, 1, false) >= 0
-               ? mask
-               : NULL;
+    if (!has_time) return;
+    if (mask_fits(own, layout, array, false)) {
+        layout->mask = own;
+    } else if (mask_fits(centred, layout, array, true)) {
+        layout->mask = centred;
+        layout->is_mask_centred = true;
+    }
 }
 
 bool layout_find(Layout *out, SourceVariable *variable, Archive *archive, Diag *diag) {
@@ -180,7 +219,7 @@ bool layout_find(Layout *out, SourceVariable *variable, Archive *archive, Diag *
         out->positions[0] = out->positions[1] = NULL;
         find_pair(out, variable, archive, true);
     }
-    out->mask = find_mask(out, variable, archive);
+    find_mask(out, variable, archive);
     if (out->positions[0] || !is_unstructured(archive, variable->array)) return true;
     archive_refuse(archive, diag, "%s", "");
     variable_append(variable, diag);

@@ -59,7 +59,9 @@ CoordinateRole role_of(const ArchiveArray *coordinate) {
     if (strcasestr(units, " since ")) return ROLE_TIME;
     if (word_is_among(span_of(archive_attribute_text(coordinate, "positive")), "up down"))
         return ROLE_Z;
-    return role_of_name(coordinate->name);
+    /* T00 and t2m are temperatures, though they begin like a time. */
+    return word_is_among(span_of(units), "K kelvin degC") ? ROLE_NONE
+                                                          : role_of_name(coordinate->name);
 }
 
 bool role_is_degrees(const ArchiveArray *coordinate) {

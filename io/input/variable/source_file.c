@@ -2,6 +2,7 @@
 #include "io/input/variable/source_file.h"
 
 #include "io/input/archive/archive_open.h"
+#include "io/input/variable/grid_mapping.h"
 #include "io/input/variable/time_coordinate.h"
 #include "io/text/suggest.h"
 #include "io/text/word.h"
@@ -53,9 +54,13 @@ bool source_file_append_choices(SourceFile *source, int d, Diag *diag) {
     return false;
 }
 
+/* NEMO names the same levels differently for each component of a vector. */
 static bool has_name(const SourceDimension *dimension, const char *name) {
+    static const char NEMO_LEVELS[] = "deptht depthu depthv";
     const ArchiveArray *coordinate = dimension->coordinate;
-    return word_equals(span_of(dimension->name), span_of(name)) ||
+    return (word_is_among(span_of(dimension->name), NEMO_LEVELS) &&
+            word_is_among(span_of(name), NEMO_LEVELS)) ||
+           word_equals(span_of(dimension->name), span_of(name)) ||
            (coordinate && word_equals(span_of(archive_base_name(coordinate->name)), span_of(name)));
 }
 
@@ -99,11 +104,13 @@ static bool apply_select(SourceFile *source, const GriddedSelect *select, bool *
                          Diag *diag) {
     int d = 0;
     if (!find_dimension(source, select, &d, diag)) return false;
-    if (is_used[d])
+    size_t index = 0;
+    if (!find_index(source, d, select->value, &index, diag)) return false;
+    if (is_used[d] && index != source->fixed[d])
         return diag_refuse(diag, select->place, "%s: the dimension '%s' is selected twice",
                            source->archive.name, source->variable.dimensions[d].name);
     is_used[d] = true;
-    if (!find_index(source, d, select->value, &source->fixed[d], diag)) return false;
+    source->fixed[d] = index;
     if (source->fixed[d] < length_of(source, d)) return true;
     diag_refuse(diag, select->place, "%s: `select.%s` is %.12g, but must be ", source->archive.name,
                 select->dimension, select->value);
@@ -177,6 +184,31 @@ static bool assign_dimensions(SourceFile *source, const GriddedRequest *request,
     return true;
 }
 
+/* A region that is cut from a global file across its seam is stored as two parts: 0 to 10, and then
+   350 to 359. It begins after the one step that is far longer than the step across the seam. */
+static size_t find_edge(const double *longitudes, size_t length) {
+    double span = longitudes[length - 1] - longitudes[0], seam = 360 - fabs(span);
+    size_t edge = 0;
+    for (size_t i = 1; i < length; i++) {
+        double step = copysign(1, span) * (longitudes[i] - longitudes[i - 1]);
+        if (step <= 0) return 0;
+        if (step < 1.5 * seam) continue;
+        if (edge || step < 4 * seam) return 0;
+        edge = i;
+    }
+    return length > 2 ? edge : 0;
+}
+
+static bool find_first_column(SourceFile *source, Diag *diag) {
+    double *longitudes = NULL;
+    if (source->layout.positions[0] || !source_file_is_degrees(source, ROLE_X)) return true;
+    if (!source_file_read_coordinate(source, source->along[ROLE_X], &longitudes, diag))
+        return false;
+    source->first_column = find_edge(longitudes, source_file_length(source, ROLE_X));
+    free(longitudes);
+    return true;
+}
+
 static ArchiveRequest archive_request(const GriddedRequest *request) {
     ArchiveRequest made = {.variable = request->variable,
                            .has_missing = request->missing.at != NULL,
@@ -198,7 +230,7 @@ bool source_file_open(SourceFile *out, const char *path, const char *name,
     bool ok = archive_open(&out->archive, path, name, request->file_place, &wanted, diag) &&
               variable_find(&out->variable, &out->archive, request, diag) &&
               layout_find(&out->layout, &out->variable, &out->archive, diag) &&
-              assign_dimensions(out, request, diag);
+              assign_dimensions(out, request, diag) && find_first_column(out, diag);
     if (ok) out->packing = packing_of(out->variable.array);
     else source_file_close(out);
     return ok;
@@ -250,7 +282,7 @@ bool source_file_view(SourceFile *view, const SourceFile *source, const ArchiveA
                                   "'%s' needs '%s', whose dimension '%s' is no axis of the grid",
                                   source->variable.array->name, array->name,
                                   view->variable.dimensions[d].name);
-    return true;
+    return find_first_column(view, diag);
 }
 
 /* Properties */
@@ -268,6 +300,15 @@ const char *source_file_axis_units(const SourceFile *source, int role) {
     const ArchiveArray *coordinate = source_file_coordinate(source, role);
     const char *units = coordinate ? archive_attribute_text(coordinate, "units") : "";
     return strcmp(units, "1") == 0 ? "" : units;
+}
+
+/* rioxarray leaves x and y without attributes, and only the grid mapping says what they are. */
+bool source_file_is_degrees(const SourceFile *source, int role) {
+    const ArchiveArray *coordinate = source_file_coordinate(source, role);
+    if (!coordinate || role > ROLE_Y) return false;
+    return role_is_degrees(coordinate) ||
+           (!*archive_attribute_text(coordinate, "units") && !source->layout.positions[0] &&
+            grid_mapping_is_lonlat(&source->archive, source->variable.array));
 }
 
 /* WRF marks its classes only in words. */

@@ -17,6 +17,8 @@ typedef struct {
     Conversion conversion;        /* of the unpacked values; none until the caller sets it */
     int along[ROLE_NONE];         /* the dimensions that run along x, y, z and time, if any */
     size_t fixed[ARRAY_MAX_RANK]; /* the index at which each other dimension is read */
+    size_t
+        first_column; /* the stored index along x that counts as 0; the others follow, and wrap */
 } SourceFile;
 
 /* A failure leaves *out closed. */
@@ -39,6 +41,9 @@ bool source_file_view(SourceFile *view, const SourceFile *source, const ArchiveA
 size_t source_file_length(const SourceFile *source, int role);
 const ArchiveArray *source_file_coordinate(const SourceFile *source, int role);
 const char *source_file_axis_units(const SourceFile *source, int role);
+
+/* Whether the coordinate along an axis is a longitude or a latitude. */
+bool source_file_is_degrees(const SourceFile *source, int role);
 
 /* The request's `between`, which for classes is by default the nearest. */
 Between source_file_between(const SourceFile *source, const GriddedRequest *request);

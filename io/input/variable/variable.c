@@ -88,13 +88,22 @@ static bool is_reference_time(const ArchiveArray *time) {
     return strstr(archive_attribute_text(time, "standard_name"), "reference_time") != NULL;
 }
 
+/* On Earth, an x without units only numbers the columns, and gives way to a lon(x). */
+static bool is_weak(const Archive *archive, const ArchiveArray *coordinate) {
+    CoordinateRole role = role_of(coordinate);
+    return role == ROLE_NONE || is_reference_time(coordinate) ||
+           (archive->request.projection && role <= ROLE_Y && !role_is_degrees(coordinate) &&
+            !*archive_attribute_text(coordinate, "units"));
+}
+
 /* Rates `other` as the coordinate of a named dimension. Higher is better, and 0 is unsuitable. */
-static int rate_named(const ArchiveArray *array, int d, const ArchiveArray *other) {
+static int rate_named(const Archive *archive, const ArchiveArray *array, int d,
+                      const ArchiveArray *other) {
     const char *name = array->dimensions[d];
     if (!archive_holds_numbers(other) || other->rank != 1) return 0;
     if (same_name(other->name, name) ||
         (is_in_scope(array, other) && same_name(archive_base_name(other->name), name)))
-        return role_of(other) == ROLE_NONE || is_reference_time(other) ? 2 : 4;
+        return is_weak(archive, other) ? 2 : 4;
     if (other == array || !same_name(other->dimensions[0], name)) return 0;
     /* lon(x) is a coordinate of x, but height(x) is only terrain. */
     CoordinateRole role = role_of(other), named = role_of_name(name);
@@ -126,8 +135,8 @@ static void pair_dimension(SourceVariable *variable, const Archive *archive, int
     int best = 0;
     for (size_t i = 0; i < archive->arrays.count; i++) {
         const ArchiveArray *other = &archive->arrays.at[i];
-        int rating =
-            name ? rate_named(variable->array, d, other) : rate_unnamed(variable, d, other);
+        int rating = name ? rate_named(archive, variable->array, d, other)
+                          : rate_unnamed(variable, d, other);
         if (rating == 0 || rating < best) continue;
         if (rating == best && !is_preferred(other, dimension->coordinate)) continue;
         best = rating;
