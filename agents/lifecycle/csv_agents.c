@@ -96,7 +96,7 @@ static bool copy_state(const Kind *kind, const AgentState *state, int column, do
     if (state->label_count)
         return classes_copy_column(kind->csv, column, state->labels, state->label_count, values,
                                    diag);
-    if (csv_copy_column(kind->csv, column, values, diag)) return true;
+    if (gaps_copy_measured(kind->csv, column, values, diag)) return true;
     Span first = csv_cell(kind->csv, 0, column);
     return word_is_letter(*first.begin) && !csv_scan_is_gap(first) &&
            diag_append(diag, "; if these are names, list them in `labels.%s`", state->name);

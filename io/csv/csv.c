@@ -1,15 +1,14 @@
 /* csv.c: indexes a table's rows, finds its columns, and parses its cells on demand. */
 #include "io/csv/csv.h"
 
+#include "io/csv/heading.h"
 #include "io/csv/layout.h"
 #include "io/csv/scan.h"
+#include "io/csv/totals.h"
 #include "io/files/text.h"
-
-#include "io/csv/heading.h"
 #include "io/text/numeral.h"
 #include "io/text/suggest.h"
 #include "io/text/word.h"
-#include "io/units/units.h"
 #include "io/util/list.h"
 
 #include <limits.h>
@@ -186,6 +185,7 @@ static bool read_table(Csv *csv, CsvHeadings headings, Diag *diag) {
         return false;
     if (layout.units) read_units(csv, layout.units);
     combine_marks(csv);
+    if (!headings.is_heading) csv->rows.count = totals_find(csv);
     return true;
 }
 
@@ -247,11 +247,11 @@ Span csv_units(const Csv *csv, int column) {
     return span_starts_with(units, "-") ? span_of("") : units;
 }
 
-double csv_metres_per_unit(const Csv *csv, int column) {
-    char units[MAX_CELL];
-    Conversion conversion;
-    span_print(csv_units(csv, column), units, sizeof units);
-    return *units && units_convert(&conversion, units, "m", &(Diag){0}) ? conversion.scale : 1;
+Span csv_coordinate_units(const Csv *csv, int column) {
+    Span units = csv_units(csv, column);
+    if (span_is_empty(units)) return heading_find_length(span_of(csv_heading(csv, column)));
+    Span length = heading_find_length(units);
+    return span_is_empty(length) || word_is_digit(*units.begin) ? units : length;
 }
 
 bool csv_match_column(const Csv *csv, const char *name, int *column, Diag *diag) {

@@ -35,8 +35,8 @@ size_t csv_row_count(const Csv *csv);                /* without the headings; ma
 /* From the row of units, or else from the heading. May be empty. */
 Span csv_units(const Csv *csv, int column);
 
-/* The size of those units if they are a length, or else 1. */
-double csv_metres_per_unit(const Csv *csv, int column);
+/* For a coordinate: also finds the km of "x (km east)" and of height_km. */
+Span csv_coordinate_units(const Csv *csv, int column);
 
 /* The places that these return borrow the file name from the table. */
 Place csv_heading_place(const Csv *csv);

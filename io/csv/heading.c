@@ -14,6 +14,22 @@ Span heading_name(Span heading) {
     return span_trim((Span){heading.begin, find_any(heading, "([,")});
 }
 
+/* Bytes beyond ASCII count, for the sake of the micro sign. */
+static bool is_in_word(char c) { return word_is_letter(c) || (unsigned char)c >= 0x80; }
+
+Span heading_take_word(Span *rest) {
+    while (!span_is_empty(*rest) && !is_in_word(*rest->begin)) rest->begin++;
+    Span word = heading_first_word(*rest);
+    rest->begin = word.end;
+    return word;
+}
+
+Span heading_first_word(Span heading) {
+    Span word = {heading.begin, heading.begin};
+    while (word.end < heading.end && is_in_word(*word.end)) word.end++;
+    return word;
+}
+
 Span heading_last_word(Span heading) {
     Span name = heading_name(heading), word = {name.end, name.end};
     while (word.begin > name.begin && word_is_letter(word.begin[-1])) word.begin--;
@@ -28,6 +44,22 @@ Span heading_units(Span heading) {
     const char *close = *open == '(' ? memrchr(rest.begin, ')', span_length(rest))
                                      : find_any(rest, *open == '[' ? "]" : "(");
     return span_trim((Span){rest.begin, close ? close : rest.end});
+}
+
+Span heading_find_word(Span text, const char *words) {
+    Span word;
+    do word = heading_take_word(&text);
+    while (!span_is_empty(word) && !word_is_among(word, words));
+    return word;
+}
+
+Span heading_find_length(Span text) {
+    static const char LENGTHS[] = "km m cm mm um \u00b5m \u03bcm ft feet metres meters kilometres "
+                                  "kilometers micron microns";
+    Span found = heading_find_word(text, LENGTHS), list = span_of(LENGTHS), listed;
+    do listed = heading_take_word(&list);
+    while (!word_equals(listed, found) && !span_is_empty(listed));
+    return listed;
 }
 
 static int fold(char c) { return c == ' ' || c == '-' ? '_' : word_fold(c); }

@@ -5,7 +5,6 @@
    is a footer. */
 #include "io/csv/layout.h"
 
-#include "io/csv/heading.h"
 #include "io/csv/row_form.h"
 #include "io/csv/scan.h"
 #include "io/text/word.h"
@@ -99,9 +98,9 @@ static bool can_be_headings(RowForm row, int width) {
 static bool are_headings_and_units(RowForm above, RowForm row, int width) {
     if (!can_be_headings(above, width) || above.has_only_units || row.values || row.width == 0)
         return false;
-    return row.has_only_units
-               ? row.width <= above.width
-               : row.has_mostly_units && !above.has_mostly_units && row.cells == above.cells;
+    return row.has_only_units ? row.width <= above.width
+                              : row.has_mostly_units && !above.has_mostly_units &&
+                                    (row.cells == above.cells || row.width == above.width);
 }
 
 /* Among the rows above `first`, which is the first row that is certainly data. `width` is the
@@ -183,26 +182,26 @@ typedef enum {
     LINE_OF_FOOTER /* totals, a comment, or a remark without values */
 } LineKind;
 
-static LineKind classify_line(RowForm row, int cells, bool starts_with_value) {
+/* `columns` are those in which the data have values. */
+static LineKind classify_line(RowForm row, int cells, uint64_t columns) {
     if (csv_scan_is_comment(row.begin) && !has_attached_hash(row.begin)) return LINE_OF_FOOTER;
     bool is_remark = !row.values && row.width != cells;
-    if (!starts_with_value) return is_remark ? LINE_OF_NOTES : LINE_OF_DATA;
+    if (!(columns & 1)) return is_remark ? LINE_OF_NOTES : LINE_OF_DATA;
     if (!word_is_letter(*row.first.begin) || row.values & 1 || csv_scan_is_gap(row.first))
         return LINE_OF_DATA;
-    bool is_total =
-        word_is_among(heading_name(row.first),
-                      "total totals sum mean average avg median min minimum max maximum sd");
-    return is_remark || is_total ? LINE_OF_FOOTER : LINE_OF_NOTES;
+    if (is_remark || row_form_names_total(row.first)) return LINE_OF_FOOTER;
+    /* A name among numbers, such as A3 after 1 and 2, may begin a row. */
+    return row.values && ((row.values | 1) & columns) == columns ? LINE_OF_DATA : LINE_OF_NOTES;
 }
 
 /* Reads back from the end of the text. `last` is the end of a row of data. */
-static const char *find_footer(const char *last, CsvLayout layout, bool starts_with_value) {
+static const char *find_footer(const char *last, CsvLayout layout, uint64_t columns) {
     const char *footer = strchr(last, '\0');
     int cells = count_cells(layout);
     for (const char *end = footer, *line; end > last; end = line) {
         for (line = end - 1; line > last && line[-1] != '\n';) line--;
         RowForm row = row_form_read(line, layout.separator);
-        LineKind kind = row.width ? classify_line(row, cells, starts_with_value) : LINE_OF_FOOTER;
+        LineKind kind = row.width ? classify_line(row, cells, columns) : LINE_OF_FOOTER;
         if (kind == LINE_OF_DATA) break;
         if (!row.width || (kind == LINE_OF_FOOTER && footer == end)) footer = line;
     }
@@ -234,7 +233,7 @@ static LayoutCandidate try_separator(const char *text, char separator) {
     int first = 0, width = 64 - __builtin_clzll(columns);
     while (first + 1 < sample.count && (sample.rows[first].values & columns) != columns) first++;
     LayoutCandidate candidate = {.layout = find_headings(&sample, first, width)};
-    candidate.layout.footer = find_footer(sample.rows[first].end, candidate.layout, columns & 1);
+    candidate.layout.footer = find_footer(sample.rows[first].end, candidate.layout, columns);
     /* A row of words under the headings suggests that they are a title. */
     bool has_words = first > 0 && !sample.rows[first - 1].values &&
                      sample.rows[first - 1].begin >= candidate.layout.body;

@@ -8,7 +8,6 @@
 #include "io/units/units.h"
 
 #include <math.h>
-
 #include <string.h>
 
 enum { MINUTE = 60, HOUR = 3600 };
@@ -18,9 +17,21 @@ typedef struct {
     const int *of;  /* the column of each TimePart */
     DateTime start; /* on its own clock */
     int offset;     /* of the times that name no zone themselves */
+    int zones;      /* the column that gives each row its own offset, or CSV_NO_COLUMN */
     DateOrder order;
     Diag *diag;
 } DateReader;
+
+static int offset_of(const DateReader *reader, size_t row) {
+    return reader->zones == CSV_NO_COLUMN
+               ? reader->offset
+               : zone_find(csv_cell(reader->csv, row, reader->zones)).offset;
+}
+
+static bool has_only_clocks(const int *of) {
+    return of[PART_DATE] == CSV_NO_COLUMN && of[PART_YEAR] == CSV_NO_COLUMN &&
+           of[PART_MONTH] == CSV_NO_COLUMN && of[PART_DAY_OF_YEAR] == CSV_NO_COLUMN;
+}
 
 static bool read_number(const DateReader *reader, size_t row, int column, double *out) {
     return csv_parse_number(reader->csv, row, column, csv_cell(reader->csv, row, column), out,
@@ -102,7 +113,7 @@ static bool read_clock(const DateReader *reader, size_t row, ClockForm form, dou
     double number = 0, minute = 0, second = 0;
     WrittenDate written;
     if (date_parse_clock(cell, &written))
-        *seconds = written.date.seconds + (written.has_zone ? reader->offset : 0);
+        *seconds = written.date.seconds + (written.has_zone ? offset_of(reader, row) : 0);
     else if (!numeral_marks(cell) || !read_number(reader, row, column, &number) ||
              !count_seconds(form, number, seconds))
         return csv_refuse_cell(reader->csv, row, column,
@@ -123,6 +134,10 @@ static bool copy_clocks(const DateReader *reader, double *clocks) {
     ClockForm form = find_clock_form(reader);
     for (size_t row = 0; row < count; row++)
         if (!read_clock(reader, row, form, &clocks[row])) return false;
+    /* Without dates, 00:10 after 23:50 is on the next day. */
+    for (size_t row = 1; has_only_clocks(reader->of) && row < count; row++)
+        clocks[row] += SECONDS_PER_DAY *
+                       fmax(ceil((clocks[row - 1] - clocks[row]) / SECONDS_PER_DAY - 0.5), 0);
     return true;
 }
 
@@ -141,25 +156,23 @@ static bool read_whole_date(const DateReader *reader, size_t row, DateTime *date
         return date_order_refuse(reader->csv, row, column, reader->diag);
     *date = written.date;
     if (written.has_short_year) date->year = full_year(reader, date->year);
-    if (!written.has_zone) date->seconds -= reader->offset;
+    if (!written.has_zone) date->seconds -= offset_of(reader, row);
     return true;
 }
 
 static bool read_date(const DateReader *reader, size_t row, DateTime *date) {
     const int *of = reader->of;
     if (of[PART_DATE] != CSV_NO_COLUMN) return read_whole_date(reader, row, date);
-    bool has_only_clocks = of[PART_YEAR] == CSV_NO_COLUMN && of[PART_MONTH] == CSV_NO_COLUMN &&
-                           of[PART_DAY_OF_YEAR] == CSV_NO_COLUMN;
     double year = reader->start.year, day_of_year = 1;
-    double month = has_only_clocks ? reader->start.month : 1,
-           day = has_only_clocks ? reader->start.day : 1;
+    double month = has_only_clocks(of) ? reader->start.month : 1,
+           day = has_only_clocks(of) ? reader->start.day : 1;
     if (!read_part(reader, row, PART_YEAR, &year) || !read_part(reader, row, PART_MONTH, &month) ||
         !read_part(reader, row, PART_DAY, &day) ||
         !read_part(reader, row, PART_DAY_OF_YEAR, &day_of_year))
         return false;
     if (of[PART_HOUR] != CSV_NO_COLUMN) day_of_year = floor(day_of_year);
     *date = (DateTime){year < 100 ? full_year(reader, (int)year) : (int)year, (int)month, (int)day,
-                       (day_of_year - 1) * SECONDS_PER_DAY - reader->offset};
+                       (day_of_year - 1) * SECONDS_PER_DAY - offset_of(reader, row)};
     return calendar_has(CALENDAR_GREGORIAN, *date) ||
            csv_refuse_cell(reader->csv, row, of[PART_DAY], "is not a day of that month",
                            reader->diag);
@@ -182,7 +195,19 @@ static bool add_dates(const DateReader *reader, double *times, bool *is_typical)
     return true;
 }
 
-Zone row_dates_zone(const Csv *csv, const TimeColumns *columns) {
+/* The least certain of those in a column. An unknown one, such as Europe/Oslo, counts as local. */
+static Zone find_zone_of_rows(const Csv *csv, int column) {
+    Zone found = {0};
+    for (size_t row = 0; row < csv_row_count(csv); row++) {
+        Span cell = csv_cell(csv, row, column);
+        Zone zone = zone_find(cell);
+        if (zone.form == ZONE_NONE) zone = (Zone){ZONE_LOCAL, .name = cell};
+        if (zone.form > found.form) found = zone;
+    }
+    return found;
+}
+
+static Zone find_zone_of_headings(const Csv *csv, const TimeColumns *columns) {
     Zone zone = {0};
     for (TimePart part = 0; part < PART_COUNT && zone.form == ZONE_NONE; part++) {
         if (columns->of[part] == CSV_NO_COLUMN) continue;
@@ -192,13 +217,34 @@ Zone row_dates_zone(const Csv *csv, const TimeColumns *columns) {
     return zone;
 }
 
+/* A heading's zone comes first, and so does an offset in the dates themselves. */
+static int find_zones(const Csv *csv, const TimeColumns *columns) {
+    WrittenDate first;
+    int dates = columns->of[PART_DATE];
+    bool is_settled =
+        find_zone_of_headings(csv, columns).form == ZONE_OFFSET ||
+        (dates != CSV_NO_COLUMN &&
+         date_parse_cell(csv_cell(csv, 0, dates), DATE_YEAR_FIRST, &first) && first.has_zone);
+    return is_settled ? CSV_NO_COLUMN : time_columns_find_zones(csv);
+}
+
+Zone row_dates_zone(const Csv *csv, const TimeColumns *columns) {
+    int zones = find_zones(csv, columns);
+    return zones == CSV_NO_COLUMN ? find_zone_of_headings(csv, columns)
+                                  : find_zone_of_rows(csv, zones);
+}
+
 bool row_dates_copy(const Csv *csv, const TimeColumns *columns, WrittenDate start, double *times,
                     Diag *diag) {
     double origin = calendar_seconds(CALENDAR_GREGORIAN, start.date);
     Zone zone = row_dates_zone(csv, columns);
     bool is_on_own_clock = zone.form == ZONE_LOCAL || (zone.form == ZONE_NAMED && !start.has_zone);
-    DateReader reader = {csv, columns->of, calendar_date(CALENDAR_GREGORIAN, origin + start.zone),
-                         is_on_own_clock ? start.zone : zone.offset, .diag = diag};
+    DateReader reader = {csv,
+                         columns->of,
+                         calendar_date(CALENDAR_GREGORIAN, origin + start.zone),
+                         is_on_own_clock ? start.zone : zone.offset,
+                         is_on_own_clock ? CSV_NO_COLUMN : find_zones(csv, columns),
+                         .diag = diag};
     int dates = columns->of[PART_DATE];
     bool is_typical = false;
     if (!copy_clocks(&reader, times) ||

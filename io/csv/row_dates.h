@@ -10,6 +10,6 @@
 bool row_dates_copy(const Csv *csv, const TimeColumns *columns, WrittenDate start, double *times,
                     Diag *diag);
 
-/* The zone that the columns' headings or units name. A local clock is taken to be that of `start`,
-   and so is a named zone if `start` has none. */
+/* The zone that the columns' headings or units name, or a column of zones. A local clock is taken
+   to be that of `start`, and so is a named zone if `start` has none. */
 Zone row_dates_zone(const Csv *csv, const TimeColumns *columns);

@@ -22,6 +22,12 @@ bool row_form_is_value(Span cell) {
     return digits >= 3 && marks > 0;
 }
 
+bool row_form_names_total(Span cell) {
+    return word_is_among(heading_first_word(cell),
+                         "total totals sum mean average avg median min minimum max maximum sd") &&
+           !word_is_digit(cell.end[-1]);
+}
+
 static bool has_only(Span cell, const char *letters) {
     while (!span_is_empty(cell) && strchr(letters, word_fold(*cell.begin))) cell.begin++;
     return span_is_empty(cell);
@@ -45,10 +51,11 @@ static bool is_unit(Span cell) {
         return true;
     if (memchr(cell.begin, '/', span_length(cell)))
         return span_is_empty(heading_units(cell)) && !word_is_among(cell, "date/time");
-    return word_is_among(
-        cell, "% s sec min mn h hr d dy mo yr m km cm mm um \u00b5m ft nmi g kg mg l k c pa hpa "
-              "kpa mb mbar "
-              "ppm ppb kt kn knots mph v volts utc seconds minutes hours days metres meters");
+    return span_equals(cell, span_of("V")) ||
+           word_is_among(cell,
+                         "% s sec min mn h hr d dy mo yr seconds minutes hours days utc "
+                         "m km cm mm um \u00b5m ft nmi metres meters microns px pixels "
+                         "g kg mg l k c pa hpa kpa mb mbar ppm ppb kt kn knot knots mph volts");
 }
 
 RowForm row_form_read(const char *at, char separator) {

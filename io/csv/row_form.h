@@ -16,3 +16,4 @@ typedef struct {
 
 RowForm row_form_read(const char *at, char separator);
 bool row_form_is_value(Span cell);
+bool row_form_names_total(Span cell); /* or a mean, a maximum and the like */

@@ -50,6 +50,8 @@ bool csv_scan_cell(CsvScan *scan, Span *cell) {
 
 bool csv_scan_is_comment(const char *row) {
     row = skip_padding(row, CSV_BLANKS);
+    size_t rule = strspn(row, "-=");
+    if (rule > 3) return ends_cell(*skip_padding(row + rule, CSV_BLANKS), '\n');
     if (*row != '#') return row[0] == '/' && row[1] == '/';
     /* A spreadsheet's error value is not a comment: its row must be refused, not skipped. */
     Span word = {row, row + strcspn(row, ",;|\t \n")};

@@ -16,7 +16,7 @@ typedef struct {
 /* Gives the next cell, without its quotes and outer spaces. False after the last. */
 bool csv_scan_cell(CsvScan *scan, Span *cell);
 
-bool csv_scan_is_comment(const char *row);
+bool csv_scan_is_comment(const char *row); /* or a rule of dashes */
 const char *csv_scan_next_line(const char *at);
 
 /* An empty cell, NA, NaN, null and the like. */

@@ -8,6 +8,8 @@
 #include "io/text/numeral.h"
 #include "io/text/word.h"
 
+#include <math.h>
+
 /* A blank in a heading matches _. */
 static const char HOURS[] = "hour hh hr hhmm hh:mm hhmmss hrmn hour_minute hour_minute_rtm time "
                             "time_of_day stunde uhrzeit zeit uur tijd heure hora";
@@ -35,10 +37,27 @@ bool time_columns_is_counter(const Csv *csv, int column) {
                      "station_id stations_id staid");
 }
 
+/* As t, t_s, "Time (h)" or seconds. */
+static bool is_named_elapsed(const Csv *csv, int column) {
+    Span word = heading_first_word(span_of(csv_heading(csv, column)));
+    return span_equals(word, span_of("t")) ||
+           word_is_among(word, "time elapsed seconds minutes hours days");
+}
+
 bool time_columns_is_named_time(const Csv *csv, int column) {
-    return span_equals(heading_name(span_of(csv_heading(csv, column))), span_of("t")) ||
-           is_headed(csv, column,
-                     "time date timestamp elapsed seconds minutes hour hours day days");
+    return is_named_elapsed(csv, column) || is_headed(csv, column, "date timestamp hour day");
+}
+
+static bool has_heading(const Csv *csv, const char *names) {
+    for (int column = 0; column < csv_column_count(csv); column++)
+        if (is_headed(csv, column, names)) return true;
+    return false;
+}
+
+int time_columns_find_zones(const Csv *csv) {
+    for (int column = 0; column < csv_column_count(csv); column++)
+        if (is_headed(csv, column, "tz tz_cd timezone time_zone")) return column;
+    return CSV_NO_COLUMN;
 }
 
 static bool holds_numbers(const Csv *csv, int column) {
@@ -114,6 +133,10 @@ static bool is_free(const ColumnSearch *search, int column) {
 
 /* The hours of a station may be headed by their zone. */
 static bool is_part(const Csv *csv, int column, TimePart part) {
+    /* These may as well be rain and a minimum. */
+    if ((is_headed(csv, column, "mm") && !has_heading(csv, "yyyy yy dd hh")) ||
+        (is_headed(csv, column, "min") && has_heading(csv, "max")))
+        return false;
     if (part != PART_HOUR)
         return is_headed(csv, column, HEADINGS[part]) && holds_numbers(csv, column);
     return (is_headed(csv, column, HEADINGS[part]) ||
@@ -129,7 +152,7 @@ static bool find_part(ColumnSearch *search, TimePart part) {
     return has(&search->columns, part);
 }
 
-/* Elsewhere, mm is a month or rain, and min a minimum. */
+/* Minutes and seconds follow the hours. */
 static void add_minutes(ColumnSearch *search) {
     int *of = search->columns.of;
     if (!has(&search->columns, PART_HOUR) || !holds_numbers(search->csv, of[PART_HOUR])) return;
@@ -155,7 +178,11 @@ static void add_time_of_day(ColumnSearch *search) {
         if (is_free(search, next) && may_hold_clocks(search->csv, next) &&
             has_repeats(search->csv, date))
             search->columns.of[PART_HOUR] = next;
-    find_part(search, PART_HOUR);
+    int *hours = &search->columns.of[PART_HOUR];
+    /* Beside daily rows, HR may be the humidity, and LST the land's temperature. */
+    if (find_part(search, PART_HOUR) && is_headed(search->csv, *hours, "hr lst") &&
+        holds_numbers(search->csv, *hours) && !has_repeats(search->csv, date))
+        *hours = CSV_NO_COLUMN;
     add_minutes(search);
 }
 
@@ -224,15 +251,45 @@ static int find_single(const ColumnSearch *search) {
     return 0;
 }
 
+/* Unlike times of day, which begin anew at midnight, and are padded as in 0630. */
+static bool counts_up(const Csv *csv, int column) {
+    double before = -INFINITY, number = 0;
+    for (size_t row = 0; row < csv_row_count(csv); row++, before = number) {
+        Span cell = csv_cell(csv, row, column);
+        if (!csv_parse_number(csv, row, column, cell, &number, &(Diag){0}) || number <= before ||
+            (*cell.begin == '0' && word_is_digit(cell.begin[1])))
+            return false;
+    }
+    return true;
+}
+
+/* Whether a first column of numbers comes before the dates that were found. */
+static bool starts_with_elapsed(const ColumnSearch *found, bool has_start) {
+    const Csv *csv = found->csv;
+    const int *of = found->columns.of;
+    if (found->values == 0 || !holds_numbers(csv, 0) || of[PART_DATE] == 0) return false;
+    if (!time_columns_include(&found->columns, 0) &&
+        (is_headed(csv, 0, "t") || (!has_start && !time_columns_is_counter(csv, 0))))
+        return true;
+    bool has_other_clock = has(&found->columns, PART_HOUR)
+                               ? of[PART_HOUR] != 0
+                               : of[PART_DATE] >= 0 && !holds_only_midnights(csv, of[PART_DATE]);
+    return !has_other_clock && is_named_elapsed(csv, 0) && counts_up(csv, 0);
+}
+
+static bool find_dated(ColumnSearch *search, bool has_start) {
+    return find_calendar_columns(search) && !starts_with_elapsed(search, has_start);
+}
+
 TimeColumns time_columns_find(const Csv *csv, int values, bool has_start) {
     ColumnSearch search = {csv, values, only(PART_NUMBER, CSV_NO_COLUMN)};
-    if (find_calendar_columns(&search)) {
-        bool is_elapsed =
-            is_headed(csv, 0, "t") || (!has_start && !time_columns_is_counter(csv, 0));
-        if (!is_elapsed || values == 0 || !holds_numbers(csv, 0) ||
-            time_columns_include(&search.columns, 0))
-            return search.columns;
+    bool is_dated = find_dated(&search, has_start);
+    /* One column must be left for the values. */
+    if (is_dated && count_parts(&search.columns) == csv_column_count(csv)) {
+        search = (ColumnSearch){csv, csv_column_count(csv) - 1, only(PART_NUMBER, CSV_NO_COLUMN)};
+        is_dated = find_dated(&search, has_start);
     }
+    if (is_dated) return search.columns;
     int column = find_single(&search);
     return only(part_of_single(csv, column, has_start), column);
 }

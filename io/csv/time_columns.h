@@ -32,6 +32,9 @@ bool time_columns_choose(TimeColumns *out, const Csv *csv, const char *names, in
 bool time_columns_include(const TimeColumns *columns, int column);
 int time_columns_first(const TimeColumns *columns); /* the leftmost */
 
+/* The column that names each row's time zone, or CSV_NO_COLUMN. */
+int time_columns_find_zones(const Csv *csv);
+
 /* Whether the heading says that a column counts rows or names a station. */
 bool time_columns_is_counter(const Csv *csv, int column);
 

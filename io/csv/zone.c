@@ -1,6 +1,7 @@
 /* zone.c: looks each word of a heading up among the zones' abbreviations. */
 #include "io/csv/zone.h"
 
+#include "io/csv/heading.h"
 #include "io/text/date.h"
 #include "io/text/word.h"
 #include "io/util/list.h"
@@ -36,10 +37,9 @@ static Zone read_word(Span word, Span rest) {
 
 Zone zone_find(Span heading) {
     Zone found = {0};
-    for (const char *at = heading.begin; at < heading.end; at += at < heading.end) {
-        Span word = {at, at};
-        while (at < heading.end && word_is_letter(*at)) word.end = ++at;
-        Zone zone = read_word(word, (Span){at, heading.end});
+    while (!span_is_empty(heading)) {
+        Span word = heading_take_word(&heading);
+        Zone zone = read_word(word, heading);
         if (zone.form != ZONE_NONE && (found.form == ZONE_NONE || zone.form < found.form))
             found = zone;
     }

@@ -5,7 +5,6 @@
 #include "io/csv/heading.h"
 #include "io/csv/row_dates.h"
 #include "io/input/series_rows.h"
-
 #include "io/text/word.h"
 #include "io/units/time_units.h"
 #include "io/units/units.h"
@@ -72,19 +71,35 @@ static bool choose_columns(SeriesSource *source, TimeColumns *times, Diag *diag)
 
 /* Times */
 
-/* The units may also be the heading, as in "hours since 2020-03-01", or end it, as in time_h. */
+static bool is_time_unit(Span text) {
+    char units[MAX_UNITS];
+    span_print(text, units, sizeof units);
+    return time_units_parse(&(TimeUnits){0}, units, NULL, &(Diag){0});
+}
+
+/* "h after start" and time_h give h, and "seconds of day" seconds. With a date, as in "hours since
+   2020-03-01", the whole text counts. */
+static Span find_time_units_in(Span text) {
+    Span link = heading_find_word(text, "since after from of");
+    if (word_is_among(link, "since") && word_is_digit(*span_trim((Span){link.end, text.end}).begin))
+        return text;
+    if (!span_is_empty(link)) text.end = link.begin - (link.begin > text.begin);
+    static const char UNITS[] =
+        "ms s sec secs second seconds min mins minute minutes h hr hrs hour "
+        "hours d day days week weeks month months yr year years";
+    Span last = heading_last_word(text);
+    return heading_find_word(word_is_among(last, UNITS) ? last : heading_first_word(text), UNITS);
+}
+
+/* Brackets may hold a remark or a zone instead. Other words count as units, and may be refused. */
 static Span find_time_units(const Csv *csv, int column) {
-    Span units = csv_units(csv, column), heading = span_of(csv_heading(csv, column)),
-         word = heading_last_word(heading);
-    if (!span_is_empty(units) && zone_find(units).name.begin != units.begin) return units;
-    if (strcasestr(heading.begin, " since ") &&
-        time_units_parse(&(TimeUnits){0}, heading.begin, NULL, &(Diag){0}))
-        return heading;
-    if (word_is_among(word, "ms s sec secs second seconds min mins minute minutes h hr hrs hour "
-                            "hours d day days week weeks month months yr year years"))
-        return word;
-    word = (Span){heading.begin, heading.begin + strcspn(heading.begin, " _")};
-    return word_is_among(word, "seconds minute minutes hour hours day days") ? word : span_of("");
+    Span units = csv_units(csv, column), known = find_time_units_in(units);
+    if (!span_is_empty(units) && is_time_unit(units)) return units;
+    if (!span_is_empty(known)) return known;
+    bool is_remark = span_is_empty(units) || zone_find(units).form != ZONE_NONE ||
+                     !span_is_empty(heading_find_word(
+                         units, "elapsed relative start model step steps unix epoch"));
+    return is_remark ? find_time_units_in(heading_name(span_of(csv_heading(csv, column)))) : units;
 }
 
 static bool convert_times(const SeriesSource *source, const char *text, Series *series,
@@ -113,11 +128,10 @@ static void convert_unix_times(SeriesSource *source, Series *series) {
     source->has_dates = source->is_surely_time = true;
 }
 
-/* A daily cycle by the hour is easily given the wrong period or the wrong phase. */
+/* A daily cycle by the hour is easily given the wrong period. */
 static bool check_cycle(const SeriesSource *source, const Series *series, const char *text,
                         Diag *diag) {
     const SeriesRequest *request = source->request;
-    const char *heading = csv_heading(source->csv, source->time);
     TimeUnits units;
     if (!request->period || !time_units_parse(&units, text, NULL, &(Diag){0})) return true;
     double span = fabs(series->time[series->count - 1] - series->time[0]) * units.seconds;
@@ -127,20 +141,36 @@ static bool check_cycle(const SeriesSource *source, const Series *series, const 
                            "repeat seems to be in seconds, but the times of %s are in '%s'; give "
                            "`[run] start`, so that they are converted",
                            request->file.text, text);
-    bool starts_at_midnight =
-        fmod(request->start.date.seconds + request->start.zone, SECONDS_PER_DAY) == 0;
-    return starts_at_midnight || request->period != SECONDS_PER_DAY ||
-           strncasecmp(heading, "hour", 4) != 0 || word_is_letter(heading[4]) ||
-           diag_refuse(diag, csv_heading_place(source->csv),
-                       "column '%s' may count from midnight or from `[run] start`; write its times "
-                       "as 06:00, or head it 't (h)'",
-                       heading);
+    return true;
+}
+
+/* "hour of day" counts from midnight, and so may the hours of a daily cycle. */
+static bool check_origin(const SeriesSource *source, Diag *diag) {
+    const SeriesRequest *request = source->request;
+    Span heading = span_of(csv_heading(source->csv, source->time));
+    DateTime start = calendar_date(CALENDAR_GREGORIAN,
+                                   calendar_seconds(CALENDAR_GREGORIAN, request->start.date) +
+                                       request->start.zone);
+    Span cycle =
+        heading_find_word((Span){heading_find_word(heading, "of").end, heading.end}, "day year");
+    bool is_of_year = word_is_among(cycle, "year");
+    bool has_own_origin =
+        !span_is_empty(cycle) ||
+        (request->period == SECONDS_PER_DAY && word_is_among(heading_first_word(heading), "hour"));
+    if (!has_own_origin || (start.seconds == 0 && (!is_of_year || start.month * start.day == 1)))
+        return true;
+    return diag_refuse(
+        diag, csv_heading_place(source->csv),
+        "column '%s' may count from %s or from `[run] start`; write its times as %s, "
+        "or head it like 't (h)'",
+        heading.begin, is_of_year ? "1 January" : "midnight", is_of_year ? "dates" : "06:00");
 }
 
 static bool copy_numbers(SeriesSource *source, Series *series, SeriesNotes *notes, Diag *diag) {
     span_print(find_time_units(source->csv, source->time), notes->units, sizeof notes->units);
     if (!csv_copy_column(source->csv, source->time, series->time, diag) ||
         !check_cycle(source, series, notes->units, diag) ||
+        (source->request->has_start && !check_origin(source, diag)) ||
         (source->request->is_in_seconds && *notes->units &&
          !convert_times(source, notes->units, series, diag)))
         return false;
@@ -212,9 +242,28 @@ static bool convert_values(const SeriesSource *source, Series *series, Diag *dia
     return true;
 }
 
+/* In NOAA's Integrated Surface Database, "+0260,1" is 26.0 and a quality code, not 260.1. */
+static bool check_unpacked(const Csv *csv, int column, Diag *diag) {
+    int call_sign = CSV_NO_COLUMN;
+    if (!csv_match_column(csv, "call_sign", &call_sign, diag)) return false;
+    bool is_known = word_is_among(span_of(csv_heading(csv, column)), "tmp dew slp");
+    for (size_t row = 0; (call_sign != CSV_NO_COLUMN || is_known) && row < csv_row_count(csv);
+         row++) {
+        Span cell = csv_cell(csv, row, column);
+        const char *comma = memchr(cell.begin, ',', span_length(cell));
+        if (comma && (!is_known || comma == cell.begin + 5))
+            return csv_refuse_cell(csv, row, column,
+                                   "packs scaled values with quality codes, as NOAA's ISD does; "
+                                   "save the value in a column of its own",
+                                   diag);
+    }
+    return true;
+}
+
 static bool copy_values(const SeriesSource *source, Series *series, Diag *diag) {
     const SeriesRequest *request = source->request;
-    if (!gaps_copy_column(source->csv, source->column,
+    if (!check_unpacked(source->csv, source->column, diag) ||
+        !gaps_copy_column(source->csv, source->column,
                           request->missing.text ? request->missing.text : "", series->value, diag))
         return false;
     return check_gaps(source, series, diag) &&

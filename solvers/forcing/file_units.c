@@ -55,10 +55,17 @@ bool file_units_agree(ModelBuilder *builder, FileDimension dimension, const char
     return first->units && first->file;
 }
 
+static double metres_per_unit(const Csv *csv, int column) {
+    char units[64];
+    Conversion conversion;
+    span_print(csv_coordinate_units(csv, column), units, sizeof units);
+    return *units && units_convert(&conversion, units, "m", &(Diag){0}) ? conversion.scale : 1;
+}
+
 bool file_units_copy_lengths(const ModelBuilder *builder, const Csv *csv, int column,
                              double *values, Diag *diag) {
     if (!csv_copy_column(csv, column, values, diag)) return false;
-    double scale = file_units_are_converted(builder) ? csv_metres_per_unit(csv, column) : 1;
+    double scale = file_units_are_converted(builder) ? metres_per_unit(csv, column) : 1;
     for (size_t row = 0; row < csv_row_count(csv); row++) values[row] *= scale;
     return true;
 }

@@ -171,7 +171,13 @@ static double find_jump(const Series *series, double turn) {
     return jump;
 }
 
-/* In radians, or from 0 to 360, a jump may as well be a phase that grows. */
+static bool never_falls(const Series *series) {
+    for (size_t row = 1; row < series->count; row++)
+        if (series->value[row] < series->value[row - 1]) return false;
+    return true;
+}
+
+/* In radians, from 0 to 360, or in a table that only rises, a jump may be a phase that grows. */
 static bool choose_between(ModelBuilder *builder, SeriesInput *input, Node direction) {
     Turns turns;
     SeriesRequest *request = &input->request;
@@ -184,7 +190,7 @@ static bool choose_between(ModelBuilder *builder, SeriesInput *input, Node direc
     if (!is_given && !turns.as_direction) {
         double jump = find_jump(&input->series, turn);
         if (isinf(jump)) return true;
-        if (turn != 360 || jump >= turn)
+        if (turn != 360 || jump >= turn || (jump <= 270 && never_falls(&input->series)))
             return diag_refuse(builder->diag, input->section.place,
                                "'%s' is read as an angle, and jumps by %g between two rows; give "
                                "`between = angle` to go the short way round, or `between = linear`",

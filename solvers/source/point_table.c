@@ -1,6 +1,7 @@
 /* point_table.c: parses a column only when something reads it, so the others may hold text. */
 #include "solvers/source/point_table.h"
 
+#include "io/csv/gaps.h"
 #include "io/csv/heading.h"
 #include "io/text/word.h"
 #include "io/util/hash.h"
@@ -27,7 +28,7 @@ static Node load_column(PointTable *table, ModelBuilder *builder, int index) {
     if (!column->values ||
         !(is_length
               ? file_units_copy_lengths(builder, table->csv, index, column->values, builder->diag)
-              : csv_copy_column(table->csv, index, column->values, builder->diag)))
+              : gaps_copy_measured(table->csv, index, column->values, builder->diag)))
         return 0;
     return column->variable = graph_variable(builder->graph, VARIES_PARAMETER, 0);
 }
@@ -58,15 +59,17 @@ static bool add_name(PointTable *table, Pool *pool, const char *name) {
            symbol_table_add(&table->names, pool, (Symbol){name, &COLUMN, .data = table});
 }
 
-/* A heading such as "Q (g/s)" gives the name Q, and q too unless that means something else. */
+/* "Peak Q (g/s)" gives the name Peak_Q, and peak_q too unless that means something else. */
 static bool name_column(PointTable *table, Language *language, const char *heading) {
-    Token word = token_read(heading);
-    if (word.kind != TOKEN_NAME) return true;
-    char *name = pool_format(&language->pool, "%.*s", word.length, word.text),
-         *lower = pool_format(&language->pool, "%.*s", word.length, word.text);
+    if (token_read(heading).kind != TOKEN_NAME) return true;
+    int length = (int)span_length(heading_name(span_of(heading)));
+    char *name = pool_format(&language->pool, "%.*s", length, heading),
+         *lower = pool_format(&language->pool, "%.*s", length, heading);
     if (!name || !lower) return false;
-    for (char *letter = lower; *letter; letter++)
-        if (*letter >= 'A' && *letter <= 'Z') *letter += 'a' - 'A';
+    for (int i = 0; i < length; i++) {
+        if (name[i] == ' ' || name[i] == '-') name[i] = '_';
+        lower[i] = word_fold(name[i]);
+    }
     return add_name(table, &language->pool, name) &&
            (find_rival(language, lower) || add_name(table, &language->pool, lower));
 }

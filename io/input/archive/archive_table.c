@@ -9,7 +9,6 @@
 #include "io/text/word.h"
 
 #include <math.h>
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,18 +25,26 @@ typedef struct {
     Diag *diag;
 } Profile;
 
-/* The first word of a heading, as the z of z_m. */
 static Span first_word(const Csv *csv, int column) {
-    const char *heading = csv_heading(csv, column), *end = heading;
-    while (word_is_letter(*end)) end++;
-    return (Span){heading, end};
+    return heading_first_word(span_of(csv_heading(csv, column)));
 }
 
-/* The last list's names may as well be those of values, as in a profile of depth along x. */
+/* The heights' names may as well be those of values, as in a profile of depth along x. Beside
+   heights, a level is a row's number. */
 static const char *const AXIS_NAMES[] = {"x easting lon long longitude", "y northing lat latitude",
-                                         "z",
-                                         "height hght altitude alt elevation elev depth level"};
-enum { VERTICAL = COUNT_OF(AXIS_NAMES) - 1, NO_AXIS };
+                                         "z", "height hght altitude alt elevation elev depth",
+                                         "level"};
+enum { VERTICAL = 3, NO_AXIS = COUNT_OF(AXIS_NAMES) };
+
+/* x_m and "z above ground" are coordinates, but x_wind and z0 are not. */
+static bool names_coordinate(const Csv *csv, int column) {
+    Span rest = heading_name(span_of(csv_heading(csv, column)));
+    heading_take_word(&rest);
+    if (!span_is_empty(rest) && word_is_digit(*rest.begin)) return false;
+    Span word = heading_take_word(&rest);
+    return span_is_empty(word) || !span_is_empty(heading_find_length(word)) ||
+           word_is_among(word, "in above below agl asl pos position coord coordinate axis utm deg");
+}
 
 static bool varies(const Csv *csv, int column) {
     for (size_t row = 1; row < csv_row_count(csv); row++)
@@ -49,6 +56,7 @@ static int axis_of(const Profile *profile, int column) {
     int axis = 0;
     while (axis < NO_AXIS && !word_is_among(first_word(profile->csv, column), AXIS_NAMES[axis]))
         axis++;
+    if (axis < VERTICAL && !names_coordinate(profile->csv, column)) return NO_AXIS;
     return axis < NO_AXIS && column != profile->column && varies(profile->csv, column) ? axis
                                                                                        : NO_AXIS;
 }
@@ -75,9 +83,10 @@ static bool choose_axis(Profile *profile) {
         if (axis >= profile->axis) continue;
         profile->axis = axis;
         profile->along = column;
+        if (axis == VERTICAL && csv_column_count(profile->csv) == 2) break;
     }
     if (profile->axis == NO_AXIS) return refuse_without_axis(profile);
-    if (profile->axis == VERTICAL) profile->axis = 2;
+    if (profile->axis >= VERTICAL) profile->axis = 2;
     return profile->axis < profile->archive->request.axes ||
            archive_refuse(profile->archive, profile->diag,
                           "the profile runs along '%s', but the grid has no %c axis; head that "
@@ -140,44 +149,44 @@ static bool sort_rows(const Profile *profile, double *at, double *values) {
     return ok;
 }
 
-/* A mark such as -9999 is a gap, as a fill value is. */
+/* A mark such as -9999 is a gap, as a fill value is. 99.9 and 999 may as well be measured. */
 static bool copy_values(const Profile *profile, double *values) {
     size_t count = csv_row_count(profile->csv);
     if (!gaps_copy_column(profile->csv, profile->column, NULL, values, profile->diag)) return false;
     for (size_t first;
          (first = gaps_find_mark(profile->csv, profile->column, values, false)) < count;) {
         double mark = values[first];
+        if (mark > 0 && mark < 1000)
+            return gaps_refuse_mark(profile->csv, first, profile->column, values, profile->diag);
         for (size_t row = first; row < count; row++)
             if (values[row] == mark) values[row] = NAN;
     }
     return true;
 }
 
+static bool holds_directions(const Profile *profile, const double *values) {
+    const char *heading = csv_heading(profile->csv, profile->column);
+    Span units = csv_units(profile->csv, profile->column);
+    for (size_t row = 0; row < csv_row_count(profile->csv); row++)
+        if (values[row] < -180 || values[row] > 360) return false;
+    if (memchr(units.begin, '/', span_length(units))) return false;
+    return word_is_among(first_word(profile->csv, profile->column), "dir wd wdir dd drct from") ||
+           !span_is_empty(heading_find_word(span_of(heading), "wd wdir")) ||
+           strcasestr(heading, "direction") ||
+           (strcasestr(heading, "dir") &&
+            (strcasestr(heading, "wind") || strcasestr(heading, "cur") ||
+             strcasestr(heading, "deg")));
+}
+
 /* A wind that veers from 350 to 10 with height goes on to 370, so that it is not interpolated
    through south. */
 static void unwrap_direction(const Profile *profile, double *values) {
-    Span last = heading_last_word(span_of(csv_heading(profile->csv, profile->column)));
-    static const char NAMES[] = "dir direction winddir wd wdir dd drct from";
-    if (!word_is_among(last, NAMES) &&
-        !word_is_among(first_word(profile->csv, profile->column), NAMES))
-        return;
     double before = NAN;
     for (size_t row = 0; row < csv_row_count(profile->csv); row++) {
         if (fabs(values[row] - before) > 180)
             values[row] = before + remainder(values[row] - before, 360);
         if (!isnan(values[row])) before = values[row];
     }
-}
-
-/* The m of "z (m)", "z (m AGL)" or z_m. */
-static Span find_axis_units(const Profile *profile) {
-    Span units = csv_units(profile->csv, profile->along);
-    const char *blank = memchr(units.begin, ' ', span_length(units));
-    if (!span_is_empty(units))
-        return (Span){units.begin, blank && *units.begin != 'd' ? blank : units.end};
-    const char *rest = first_word(profile->csv, profile->along).end;
-    Span suffix = span_of(rest + strspn(rest, "_ /"));
-    return word_is_among(suffix, "km m cm mm um \u00b5m ft") ? suffix : units;
 }
 
 /* The array's values are allocated, and not yet filled. */
@@ -200,7 +209,8 @@ static bool add_arrays(const Profile *profile) {
                axis[] = {(char)('X' + profile->axis), '\0'};
     char dimension[16];
     span_print(first_word(csv, profile->along), dimension, sizeof dimension);
-    double *at = add_array(profile, dimension, dimension, find_axis_units(profile));
+    double *at =
+        add_array(profile, dimension, dimension, csv_coordinate_units(csv, profile->along));
     double *values = at ? add_array(profile, variable ? variable : "profile", dimension,
                                     csv_units(csv, profile->column))
                         : NULL;
@@ -209,7 +219,7 @@ static bool add_arrays(const Profile *profile) {
     if (!csv_copy_column(csv, profile->along, at, profile->diag) || !copy_values(profile, values) ||
         !sort_rows(profile, at, values))
         return false;
-    unwrap_direction(profile, values);
+    if (holds_directions(profile, values)) unwrap_direction(profile, values);
     return true;
 }
 

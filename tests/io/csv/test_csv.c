@@ -51,6 +51,8 @@ static void every_csv_dialect_reads_the_same(void **state) {
         "site\tflow\twind (m/s)\nplot 3\t-1.5\t7\nplot 4\t2000\t8\n",
         "hour\t\tflow\n0\t\t-1.5\n1000000.5\t2000\n",
         "flow,10,50\n-1.5,1,2\n2000,3,4\n",
+        "------\n  HGHT  FLOW  SKNT\n  m  g/s  knot \n------\n 1 -1.5 5\n 2 2000 5\n",
+        "x,flow\npx,px\n1,-1.5\n2,2000\n",
         "when,flow\n2020-03-01 00:00,-1.5\n2020-03-01 01:00,+2000.\n"};
     for (size_t i = 0; i < COUNT_OF(texts); i++) assert_flow(texts[i], -1.5, 2000);
 }
@@ -79,6 +81,9 @@ static void a_bad_row_is_never_skipped(void **state) {
 }
 
 static void a_footer_is_skipped_but_no_last_row(void **state) {
+    assert_flow("name,flow\nmill,1\nkiln,2\nTotal,3\nMean,1.5\n", 1, 2);
+    assert_flow("name,flow\nEsso,1\nTotal,2\n", 1, 2);
+    assert_flow("id,flow\n7,1\n\nA3,2\n", 1, 2);
     assert_flow("t,flow\n0,1\n1,2\n\nflow: in g/s, at 10 m\nPrinted 2020-03-01\n", 1, 2);
     assert_flow("t,flow\n0,1\n1,2\nTotal,3\nEnd of file\n", 1, 2);
     assert_flow("name,flow\nAda,1\nMax,2\n\nPrinted by us\n", 1, 2);

@@ -2,9 +2,9 @@
 #include "io/input/series_table.h"
 
 #include "io/util/list.h"
+#include "tests/support/saved_table.h"
 #include "tests/support/scratch.h"
 
-#include <ctype.h>
 #include <time.h>
 
 static SeriesRequest from(const char *start, double end) {
@@ -134,6 +134,60 @@ static void the_times_of_a_gust_are_not_those_of_a_daily_row(void **state) {
                  4);
 }
 
+/* Each has 2 at the start, and 6 at 20 s. */
+static void elapsed_times_are_not_taken_for_something_else(void **state) {
+    const char *const texts[] = {"time,date,q\n0,2020-03-01,2\n20,2020-03-01,6\n",
+                                 "time (s),sampled,q\n0,2020-02-01,2\n20,2020-04-01,6\n",
+                                 "time,n,q\n0,20000101,2\n20,20000102,6\n",
+                                 "seconds,year,month,q\n0,2020,3,2\n20,2020,3,6\n",
+                                 "t_s,time,q\n0,0,2\n20,90,6\n",
+                                 "seconds of day,q\n0,2\n20,6\n",
+                                 "time_of_day,q\n0,2\n20,6\n",
+                                 "time (elapsed),q\n0,2\n20,6\n",
+                                 "time (ms after start),q\n0,2\n20000,6\n"};
+    SeriesRequest request = from("2020-03-01", 20);
+    request.column.text = "q";
+    for (size_t i = 0; i < COUNT_OF(texts); i++) assert_value(texts[i], request, 5, 3);
+    assert_value("hour of day,q\n0,2\n1,6\n", request, 900, 3);
+    assert_refused("hour_of_year,q\n0,2\n9000,6\n", request, "from 1 January");
+    assert_refused("hour of day,q\n0,2\n23,6\n", from("2020-03-01T06:00", 1), "from midnight");
+    assert_refused("Zeit [Std],q\n0,2\n99,6\n", request, "'Std'");
+    assert_refused("t (days since 2020-13-01),q\n0,2\n1,6\n", request, "2020-13-01");
+}
+
+static void values_are_not_taken_for_parts_of_a_date(void **state) {
+    assert_value("day,mm\n0,2\n4,6\n", (SeriesRequest){0}, 1, 3);
+    assert_value("time,q\n0,20200101\n2,20200103\n", (SeriesRequest){0}, 1, 20200102);
+    const char *const texts[] = {"date,HR,q\n2020-03-01,55,2\n2020-03-02,40,6\n",
+                                 "date,LST,q\n2020-03-01,15,2\n2020-03-02,20,6\n",
+                                 "date,hour,mm,q\n2020-03-01,0,3,2\n2020-03-02,0,12,6\n",
+                                 "date,hour,min,max,q\n2020-03-01,0,3,9,2\n2020-03-02,0,12,19,6\n"};
+    SeriesRequest request = from("2020-03-01", 86400);
+    request.column.text = "q";
+    for (size_t i = 0; i < COUNT_OF(texts); i++) assert_value(texts[i], request, 21600, 3);
+}
+
+static void times_of_day_go_on_past_midnight(void **state) {
+    assert_value("time,q\n23:00,0\n00:00,2\n01:00,6\n", from("2020-03-01T23:00", 7200), 5400, 4);
+}
+
+static void a_column_of_zones_gives_each_row_its_offset(void **state) {
+    SeriesRequest request = from("2020-11-01T05:30Z", 3600);
+    request.column.text = "q";
+    assert_value("datetime,tz_cd,q\n2020-11-01 01:30,EDT,2\n2020-11-01 01:30,EST,6\n", request, 900,
+                 3);
+}
+
+static void quality_codes_are_not_read_as_digits(void **state) {
+    SeriesRequest request = {.column.text = "TMP"};
+    assert_refused("t,TMP\n0,\"+0260,1\"\n", request, "quality codes");
+    assert_value("t,TMP\n0,\"26,5\"\n", request, 0, 26.5);
+    const char *flagged = "t,TMP\n0,2\n1,35s\n4,6\n";
+    assert_refused(flagged, request, "list s in `missing`");
+    request.missing.text = "s";
+    assert_value(flagged, request, 1, 3);
+}
+
 static void a_typical_year_is_put_in_the_year_of_the_start(void **state) {
     SeriesRequest request = from("2021-02-28T23:00", 7200);
     assert_value("Date (MM/DD/YYYY),Time "
@@ -192,7 +246,7 @@ static void times_that_run_back_must_repeat_earlier_rows(void **state) {
 
 static void marks_of_gaps_are_bridged_or_refused(void **state) {
     const char *const marks[] = {"-9999", "-9999.0",    "-999", "-99.9", "999", "9999.9", "99.0",
-                                 "-7999", "9.96921e36", "NAN",  "NA",    "M",   ""};
+                                 "-7999", "9.96921e36", "1e20", "NAN",   "NA",  "M",      ""};
     for (size_t i = 0; i < COUNT_OF(marks); i++) {
         char text[64];
         snprintf(text, sizeof text, "t,q\n0,2\n1,%s\n2,\n4,6\n", marks[i]);
@@ -208,6 +262,9 @@ static void marks_of_gaps_are_bridged_or_refused(void **state) {
 }
 
 static void real_values_are_no_marks(void **state) {
+    assert_value("t,q\n0,999\n1,999\n2,999\n", (SeriesRequest){0}, 1, 999);
+    assert_value("t,q\n0,99.9\n1,99.99\n2,99.9\n", (SeriesRequest){0}, 1, 99.99);
+    assert_value("t,q\n0,1e28\n1,1e31\n2,1e29\n", (SeriesRequest){0}, 1, 1e31);
     assert_value("t,q\n0,1001.5\n1,999.9\n", (SeriesRequest){0}, 1, 999.9);
     assert_value("t,q\n0,60\n1,99.0\n", (SeriesRequest){0}, 1, 99);
     assert_value("t,q\n0,-9500\n1,-9999\n", (SeriesRequest){0}, 1, -9999);
@@ -259,52 +316,22 @@ static const char *const TIME_FORMS[][2] = {{"time", "%Y-%m-%d %H:%M:%S"},
                                             {"YY|MM|DD|hh|mm", "%y|%m|%d|%H|%M"},
                                             {"year|doy|hhmm", "%Y|%j|%H%M"}};
 
-typedef struct {
-    const char *const *time_form;
-    char separator, *end;
-    bool quotes, has_decimal_comma, has_counter, is_upper;
-} Saver;
-
-static void save_row(Saver *saver, const char *counter, const char *time, const char *value) {
-    char row[160];
-    snprintf(row, sizeof row, "%s%s%s|%s|", saver->has_counter ? counter : "",
-             saver->has_counter ? "|" : "", time, value);
-    for (char *cell = row, *bar; (bar = strchr(cell, '|')); cell = bar + 1) {
-        *bar = '\0';
-        for (char *at = cell; saver->is_upper && *at; at++) *at = (char)toupper(*at);
-        bool quotes = saver->quotes || strchr(cell, saver->separator);
-        saver->end += sprintf(saver->end, quotes ? "\"%s\"%c" : "%s%c", cell,
-                              bar[1] ? saver->separator : '\n');
-    }
-}
-
-static void save_table(char *text, uint64_t *seed, const time_t *times, const double *values,
-                       int count) {
-    static const char *const TITLES[] = {"", "", "Mast 3, north field\n\n",
-                                         "# exported 2020-05-01\n", "Site;North\nHeight;10\n"};
-    static const char *const FOOTERS[] = {"", "", "\nMeasured at 10 m, by us\n", "# end\n", "\n\n"};
-    Saver saver = {TIME_FORMS[test_below(seed, COUNT_OF(TIME_FORMS))],
-                   ",;\t| "[test_below(seed, 5)],
-                   .end = stpcpy(text, TITLES[test_below(seed, COUNT_OF(TITLES))])};
-    saver.quotes = !test_below(seed, 3);
-    saver.has_decimal_comma = !test_below(seed, 3);
-    saver.has_counter = !test_below(seed, 3);
-    saver.is_upper = !test_below(seed, 3);
+static const char *save_table(SavedTable *table, uint64_t *seed, const time_t *times,
+                              const double *values, int count) {
+    const char *const *form = TIME_FORMS[test_below(seed, COUNT_OF(TIME_FORMS))];
     bool is_reversed = !test_below(seed, 4);
-    /* A title with a comma, above a comment, may itself be the headings. */
-    if (!test_below(seed, 5) && !strchr(text, ',')) saver.end = stpcpy(saver.end, "# ");
-    save_row(&saver, "record", saver.time_form[0], test_below(seed, 2) ? "Speed" : "speed (m/s)");
+    char cells[128], time[64], value[32];
+    saved_table_begin(table, seed);
+    snprintf(cells, sizeof cells, "%s|%s", form[0], test_below(seed, 2) ? "Speed" : "speed (m/s)");
+    saved_table_add(table, cells);
     for (int i = 0; i < count; i++) {
         int row = is_reversed ? count - 1 - i : i;
-        char counter[16], time[64], value[32];
         struct tm date;
-        snprintf(counter, sizeof counter, "%d", i);
-        strftime(time, sizeof time, saver.time_form[1], gmtime_r(&times[row], &date));
-        snprintf(value, sizeof value, "%.2f", values[row]);
-        if (saver.has_decimal_comma) *strchr(value, '.') = ',';
-        save_row(&saver, counter, time, value);
+        strftime(time, sizeof time, form[1], gmtime_r(&times[row], &date));
+        snprintf(cells, sizeof cells, "%s|%s", time, saved_table_number(value, values[row]));
+        saved_table_add(table, cells);
     }
-    stpcpy(saver.end, FOOTERS[test_below(seed, COUNT_OF(FOOTERS))]);
+    return saved_table_end(table, seed);
 }
 
 static void no_way_of_saving_a_table_is_misread(void **state) {
@@ -319,8 +346,9 @@ static void no_way_of_saving_a_table_is_misread(void **state) {
             times[i] = first + (time_t)i * step;
             values[i] = test_below(&seed, 160) / 4.0 - 10;
         }
-        char text[2048], start[32];
-        save_table(text, &seed, times, values, count);
+        char start[32];
+        SavedTable table;
+        const char *text = save_table(&table, &seed, times, values, count);
         date_format((double)first, start);
         SeriesRequest request = from(start, step);
         request.column.text = "speed";
@@ -346,6 +374,11 @@ int main(void) {
         scratch_test(dates_may_have_the_year_last),
         scratch_test(stations_and_loggers_are_read_as_they_come),
         scratch_test(the_times_of_a_gust_are_not_those_of_a_daily_row),
+        scratch_test(elapsed_times_are_not_taken_for_something_else),
+        scratch_test(values_are_not_taken_for_parts_of_a_date),
+        scratch_test(times_of_day_go_on_past_midnight),
+        scratch_test(a_column_of_zones_gives_each_row_its_offset),
+        scratch_test(quality_codes_are_not_read_as_digits),
         scratch_test(a_typical_year_is_put_in_the_year_of_the_start),
         scratch_test(a_year_comes_round_on_the_same_dates),
         scratch_test(a_daily_cycle_keeps_its_period_and_phase),

@@ -90,6 +90,8 @@ static void a_jump_that_may_be_a_growing_phase_is_refused(void **state) {
         outcome_telemetry(
             model_run_reference(VEERS "between = angle\n[telemetry]\nnow = cos(wd)\n"), "now"),
         cos(3.15 - M_PI), 1e-6);
+    scratch_write("in.csv", "t,wd\n0,0\n2,270\n");
+    assert_refused(VEERS "[telemetry]\nnow = cos(wd * pi / 180)\n", "between");
     scratch_write("in.csv", "t,wd\n0,0\n2,360\n");
     assert_refused(VEERS "[telemetry]\nnow = cos(wd * pi / 180)\n", "between");
 }

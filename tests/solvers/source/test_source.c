@@ -26,8 +26,8 @@ static void a_weak_source_stays_beside_a_strong_one(void **state) {
 #define TABLE "[field.c]\n[source.s]\nfield = c\nfile = in.csv\n"
 
 static void rate_and_radius_read_a_tables_columns(void **state) {
-    scratch_write("in.csv", "name,X,Q (g/s),c,from\nmill,1.5,3,0,0\nkiln,6.5,8,1,1.75\n");
-    const Outcome *out = model_run(HEAD(2, "9") TABLE "rate = q * (t >= from)\nradius = c\n");
+    scratch_write("in.csv", "name,X,Peak Q (g/s),c,from\nmill,1.5,3,0,0\nkiln,6.5,8,1,1.75\n");
+    const Outcome *out = model_run(HEAD(2, "9") TABLE "rate = peak_q * (t >= from)\nradius = c\n");
     const double want[9] = {[1] = 6, [5] = 0.5, 1, 0.5};
     for (int i = 0; i < 9; i++) assert_near(outcome_last(out, "c")[i], want[i], 1e-6);
 }
@@ -104,6 +104,8 @@ static void an_invalid_source_is_refused(void **state) {
 }
 
 static void an_invalid_table_is_refused(void **state) {
+    scratch_write("in.csv", "x,flow\n1,2\n2,-9999\n");
+    assert_refused(HEAD(1, "4") TABLE "rate = flow\n", "in.csv:3: ", "not measured");
     scratch_write("in.csv", "x,flow,r\n1,2,0\n5,none,-1\n");
     assert_refused(HEAD(1, "4") TABLE "rate = 1\n", "in.csv:3: ", "off the grid");
     assert_refused(HEAD(1, "8") TABLE "rate = flow\n", "in.csv:3: ", "none");
