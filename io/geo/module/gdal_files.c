@@ -74,9 +74,12 @@ static size_t on_read(void *file, void *buffer, size_t size, size_t count) {
     uint64_t from = handle->position;
     if (from >= image->pixels_at) from += image->pixels_skipped;
     size_t done = 0;
-    for (ssize_t more = 1; more > 0 && done<size * count; done += more> 0 ? (size_t)more : 0)
-        more = pread(image->descriptor, (char *)buffer + done, size * count - done,
-                     (off_t)(from + done));
+    while (done < size * count) {
+        ssize_t more = pread(image->descriptor, (char *)buffer + done, size * count - done,
+                             (off_t)(from + done));
+        if (more <= 0) break;
+        done += (size_t)more;
+    }
     redirect_header(image, handle->position, buffer, done);
     handle->position += done;
     handle->is_at_end = done < size * count;

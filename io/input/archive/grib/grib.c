@@ -139,8 +139,7 @@ static bool refuse_position(const Grib *grib, const GribVariable *variable,
     return diag_append(diag, " has %s", what);
 }
 
-/* Of several forecasts for one time the latest is taken, but one forecast must not say two things.
- */
+/* Takes the latest forecast for the time, whose messages must agree. */
 static bool find_field(const GribField **out, const Grib *grib, const GribVariable *variable,
                        size_t plane, int descriptor, Diag *diag) {
     double position[GRIB_AXES];

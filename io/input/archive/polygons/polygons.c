@@ -48,7 +48,8 @@ static bool add_arrays(Archive *archive, const Lattice *lattice) {
 }
 
 /* Longitudes and latitudes, if taken for metres, make specks that may well lie on the grid. */
-static bool check_covers_point(const Polygons *polygons, Diag *diag) {
+static bool check_covers_point(const Polygons *polygons, const ArchiveRequest *request,
+                               Diag *diag) {
     const size_t *counts = polygons->lattice.counts;
     size_t rows = 1 + CHECKED_POINTS / counts[0];
     double *values = malloc(rows * counts[0] * sizeof *values);
@@ -63,10 +64,12 @@ static bool check_covers_point(const Polygons *polygons, Diag *diag) {
     free(values);
     if (!ok) return diag_no_memory(diag);
     return covers ||
-           diag_refuse(
-               diag, NOWHERE,
-               "its polygons are too small to cover any cell's centre; if they are in degrees, set "
-               "`[grid] lonlat` or `crs`, and else use smaller cells or `between = mean`");
+           diag_refuse(diag, NOWHERE,
+                       "its polygons are too small to cover any cell's centre; %suse smaller cells "
+                       "or `between = mean`",
+                       request->projection
+                           ? ""
+                           : "if they are in degrees, set `[grid] lonlat` or `crs`, and else ");
 }
 
 /* With neither a `crs` nor longitudes, the coordinates are the grid's own. */
@@ -84,7 +87,7 @@ static bool place(Archive *archive, const Shapes *file, const char *crs, bool is
                                 crs || is_geographic ? request->projection : NULL,
                                 &polygons->lattice, diag) &&
               selection_place(&polygons->placed, file, &reprojection, request, diag) &&
-              check_covers_point(polygons, diag) &&
+              check_covers_point(polygons, request, diag) &&
               (add_arrays(archive, &polygons->lattice) || diag_no_memory(diag));
     reprojection_free(&reprojection);
     return ok;
@@ -123,6 +126,21 @@ static bool read_shapefile(Shapes *out, const Archive *archive, Shapefile files,
     return esri && esri->read_shapefile(out, files, archive->request.variable, diag);
 }
 
+/* For a shapefile with no .prj, whose coordinates are otherwise taken as the grid's own. */
+static bool check_not_degrees(const Shapes *file, const ArchiveRequest *request, Diag *diag) {
+    Extent extent = extent_of(file->vertices.at, file->vertices.count);
+    if (!request->projection || request->axes < 2 || !fits_globe(extent)) return true;
+    Lattice lattice = lattice_of(request);
+    Reprojection degrees;
+    bool ok = reprojection_open(&degrees, NULL, true, request->projection, &lattice, diag) &&
+              (!reprojection_overlaps(&degrees, extent) ||
+               diag_refuse(diag, NOWHERE,
+                           "it has no .prj file, and its coordinates may be degrees or the grid's "
+                           "metres; if degrees, write one with `ogr2ogr -a_srs EPSG:4326`"));
+    reprojection_free(&degrees);
+    return ok;
+}
+
 static bool open_shapefile(Archive *archive, const char *path, Diag *diag) {
     Shapefile files = {archive->descriptor, NO_FILE, NO_FILE, NO_FILE};
     Shapes file = {0};
@@ -132,6 +150,7 @@ static bool open_shapefile(Archive *archive, const char *path, Diag *diag) {
               sidecar_open(&files.cpg, archive, path, SIDECAR_CPG, diag) &&
               sidecar_read_prj(&crs, archive, path, diag) &&
               ((read_shapefile(&file, archive, files, diag) &&
+                (crs.wkt || check_not_degrees(&file, &archive->request, diag)) &&
                 place(archive, &file, crs.wkt, false, diag)) ||
                archive_name_file(archive, diag));
     sidecar_close(files.shx);

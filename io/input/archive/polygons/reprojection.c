@@ -229,22 +229,36 @@ static bool unwrap(Vertices *ring, const Vertex *vertices, size_t count) {
                           LIST_PUSH(*ring, (Vertex){first.x, pole}));
 }
 
+/* How often longitudes may have to go round the globe to reach the window. */
+static int most_turns(const Reprojection *reprojection) {
+    return reprojection->is_geographic ? 2 : 0;
+}
+
+static bool overlaps_after_turns(const Reprojection *reprojection, Extent extent, int turns) {
+    extent.low[0] += 360 * turns;
+    extent.high[0] += 360 * turns;
+    return extent_overlaps(extent, reprojection->window);
+}
+
+bool reprojection_overlaps(const Reprojection *reprojection, Extent extent) {
+    for (int turns = most_turns(reprojection), turn = -turns; turn <= turns; turn++)
+        if (overlaps_after_turns(reprojection, extent, turn)) return true;
+    return false;
+}
+
 bool reprojection_add_ring(Shapes *out, Reprojection *reprojection, const Vertex *vertices,
                            size_t count, RingKind kind, Diag *diag) {
     Vertices *ring = &reprojection->ring;
     ring->count = 0;
     for (size_t i = 0; i < count; i++)
         if (!LIST_PUSH(*ring, vertices[i])) return diag_no_memory(diag);
-    /* Where neither the file nor the grid has a projection, the numbers may be no degrees at all.
-     */
+    /* If neither the file nor the grid has a projection, the numbers may be no degrees at all. */
     bool is_on_globe =
         reprojection->is_geographic && (reprojection->source || reprojection->target);
     if (is_on_globe && !unwrap(ring, vertices, count)) return diag_no_memory(diag);
     Extent extent = extent_of(ring->at, ring->count);
-    for (int turns = reprojection->is_geographic ? 2 : 0, turn = -turns; turn <= turns; turn++) {
-        Extent shifted = {{extent.low[0] + 360 * turn, extent.low[1]},
-                          {extent.high[0] + 360 * turn, extent.high[1]}};
-        if (extent_overlaps(shifted, reprojection->window) &&
+    for (int turns = most_turns(reprojection), turn = -turns; turn <= turns; turn++) {
+        if (overlaps_after_turns(reprojection, extent, turn) &&
             !add_shifted(out, reprojection, 360 * turn, kind, diag))
             return false;
     }

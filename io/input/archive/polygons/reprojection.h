@@ -28,3 +28,6 @@ void reprojection_free(Reprojection *reprojection);
    feature in `out`. Round the date line, that may be two. */
 bool reprojection_add_ring(Shapes *out, Reprojection *reprojection, const Vertex *vertices,
                            size_t count, RingKind kind, Diag *diag);
+
+/* Whether an extent in the file's coordinates reaches the window. */
+bool reprojection_overlaps(const Reprojection *reprojection, Extent extent);

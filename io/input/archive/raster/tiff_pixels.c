@@ -106,8 +106,7 @@ static bool read_grey(TiffPixels *pixels, PixelStrip strip, Diag *diag) {
         if (!pixels->functions->read(pixels->page, b, strip.window, strip.scratch, diag))
             return false;
         for (size_t i = 0; i < strip.count; i++) {
-            /* While all its bands so far are marked, a pixel's sum is known, and need not be kept.
-             */
+            /* While all its bands so far are marked, a pixel's sum is `marked_sum`. */
             bool was_marked = b == 0 || isnan(strip.values[i]);
             if (was_marked && strip.scratch[i] == bands[b].nodata) strip.values[i] = NAN;
             else

@@ -158,8 +158,8 @@ static void edges_bend_in_a_projection(void **state) {
     projection_close(projection);
 }
 
-/* One square polygon of 100 m, at 9 degrees east on the equator, whose HEIGHT is 12.5. */
-static void write_shapefile(void) {
+/* One square polygon, with its low corner at y = 0, whose HEIGHT is 12.5. */
+static void write_shapefile(double x, double side) {
     static Buffer buffer;
     for (int is_index = 0; is_index < 2; is_index++) {
         memset(buffer.at, 0, 300);
@@ -173,8 +173,8 @@ static void write_shapefile(void) {
         for (size_t i = 0; i < COUNT_OF(words); i++) put_at(&buffer, words[i][0], 4, words[i][1]);
         buffer.size = is_index ? 108 : 156;
         for (int i = 0; !is_index && i < 5; i++) {
-            put_double(&buffer, 500000 + 100 * (i == 2 || i == 3));
-            put_double(&buffer, 100 * (i == 1 || i == 2));
+            put_double(&buffer, x + side * (i == 2 || i == 3));
+            put_double(&buffer, side * (i == 1 || i == 2));
         }
         save(&buffer, is_index ? "a.shx" : "a.shp");
     }
@@ -187,7 +187,7 @@ static void write_shapefile(void) {
 
 static void a_shapefile_is_placed_by_its_prj(void **state) {
     need_module();
-    write_shapefile();
+    write_shapefile(500000, 100);
     ArchiveRequest request = {"height", .axes = 2, {3, 1}, {499900, 0}, {100, 100}};
     assert_data("a.shp", request, 0, NAN, 12.5, NAN);
     Projection *projection = NULL;
@@ -211,9 +211,23 @@ static void a_shapefile_is_placed_by_its_prj(void **state) {
     projection_close(projection);
 }
 
+static void a_shapefile_that_may_be_in_degrees_needs_a_prj(void **state) {
+    need_module();
+    write_shapefile(-20, 10);
+    const double longitudes[] = {-15, 345, 9};
+    for (size_t i = 0; i < COUNT_OF(longitudes); i++) {
+        Projection *projection = NULL;
+        assert_true(projection_local(&projection, NUMBERS(longitudes[i], 5), &(Diag){0}));
+        ArchiveRequest request = {.axes = 2, {2, 1}, {-20, 0}, {10, 10}, projection};
+        if (i < 2) assert_refused("a.shp", request, "no .prj file");
+        else assert_data("a.shp", request, 0, 1, NAN);
+        projection_close(projection);
+    }
+}
+
 static void a_shapefile_has_the_encoding_of_its_cpg(void **state) {
     need_module();
-    write_shapefile();
+    write_shapefile(500000, 100);
     FILE *table = fopen("a.dbf", "r+");
     assert_non_null(table);
     assert_false(fseek(table, 33, SEEK_SET) || fputc(0xf6, table) == EOF || fclose(table));
@@ -248,6 +262,7 @@ int main(void) {
         scratch_test(polygons_cross_the_date_line),
         scratch_test(edges_bend_in_a_projection),
         scratch_test(a_shapefile_is_placed_by_its_prj),
+        scratch_test(a_shapefile_that_may_be_in_degrees_needs_a_prj),
         scratch_test(a_shapefile_has_the_encoding_of_its_cpg),
         scratch_test(a_map_is_0_outside_and_may_be_a_mean),
     };
