@@ -178,6 +178,7 @@ static bool read_table(Csv *csv, CsvHeadings headings, Diag *diag) {
     if (!layout.headings)
         return diag_refuse(diag, (Place){csv->path, 1 + count_lines(csv->text, layout.body)},
                            "the table starts with values; add a row of headings above them");
+    if (!headings.is_heading) layout.footer = totals_find(layout);
     csv->separator = layout.separator;
     csv->heading_line = 1 + count_lines(csv->text, layout.implied ? layout.body : layout.headings);
     if (!read_headings(csv, layout.headings, diag) ||
@@ -185,7 +186,6 @@ static bool read_table(Csv *csv, CsvHeadings headings, Diag *diag) {
         return false;
     if (layout.units) read_units(csv, layout.units);
     combine_marks(csv);
-    if (!headings.is_heading) csv->rows.count = totals_find(csv);
     return true;
 }
 

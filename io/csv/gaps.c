@@ -63,9 +63,9 @@ static bool is_near(double mark, double value) {
                                                                         : 0.5);
 }
 
-static bool is_far_from_the_rest(double mark, const double *values, size_t count,
+static bool is_far_from_the_rest(double mark, const Csv *csv, const double *values,
                                  bool is_direction) {
-    enum { ROWS_BY_HAND = 8 };
+    size_t count = csv_row_count(csv);
     bool has_zero = false, has_other = false;
     for (size_t row = 0; row < count; row++) {
         double value = values[row];
@@ -74,8 +74,9 @@ static bool is_far_from_the_rest(double mark, const double *values, size_t count
         if (is_near(mark, value)) return false;
         *(value == 0 ? &has_zero : &has_other) = true;
     }
-    /* A table that switches between 0 and 999, or stays at 999 for a few rows, is by hand. */
-    return mark < 0 || has_other || (!has_zero && count > ROWS_BY_HAND);
+    /* A table that switches between 0 and 999, or a small one that stays at 999, is by hand. */
+    bool is_small = count <= 2 || (count <= 8 && csv_column_count(csv) <= 3);
+    return mark < 0 || has_other || (!has_zero && !is_small);
 }
 
 static size_t find_mark_up_to(double highest, const Csv *csv, int column, const double *values,
@@ -89,7 +90,7 @@ static size_t find_mark_up_to(double highest, const Csv *csv, int column, const 
         /* 99.0 is a buoy's mark, but 99 is too common a number. */
         Span cell = csv_cell(csv, row, column);
         if (span_equals(cell, span_of("99")) || span_ends_with(cell, "e0")) continue;
-        if (is_far_from_the_rest(value, values, count, is_direction)) return row;
+        if (is_far_from_the_rest(value, csv, values, is_direction)) return row;
         is_measured[mark][value < 0] = true;
     }
     return count;

@@ -2,11 +2,26 @@
 #include "io/csv/totals.h"
 
 #include "io/csv/row_form.h"
+#include "io/csv/scan.h"
+#include "io/text/numeral.h"
 
 #include <math.h>
 
-static bool read_number(const Csv *csv, size_t row, int column, double *out) {
-    return csv_parse_number(csv, row, column, csv_cell(csv, row, column), out, &(Diag){0});
+enum { MAX_COLUMNS = 64, MAX_ROWS = 8 };
+
+/* Adds the row's numbers to `sums`, counts them in `counts`, and returns the next row. */
+static const char *add_row(const char *row, char separator, double *sums, int *counts) {
+    CsvScan scan = {.at = row, .separator = separator};
+    Span cell;
+    for (int column = 0; csv_scan_cell(&scan, &cell); column++) {
+        double number = 0;
+        if (column >= MAX_COLUMNS || !(numeral_parse(cell, NUMERAL_POINT, &number) ||
+                                       numeral_parse(cell, NUMERAL_COMMA, &number)))
+            continue;
+        sums[column] += number;
+        counts[column]++;
+    }
+    return scan.at;
 }
 
 /* A spreadsheet saves its numbers as it shows them, rounded. */
@@ -14,28 +29,31 @@ static bool is_near(double shown, double exact) {
     return fabs(shown - exact) <= 0.02 * fabs(exact);
 }
 
-static bool is_sum_or_mean(const Csv *csv, size_t row, int column, double shown) {
-    double sum = 0, value = 0;
-    for (size_t above = 0; above < row; above++)
-        if (read_number(csv, above, column, &value)) sum += value;
-    return is_near(shown, sum) || is_near(shown, sum / (double)row);
-}
-
-static bool sums_up(const Csv *csv, size_t row) {
-    int balance = 0;
-    double shown = 0;
-    for (int column = 1; column < csv_column_count(csv); column++)
-        if (read_number(csv, row, column, &shown))
-            balance += is_sum_or_mean(csv, row, column, shown) ? 1 : -1;
+/* Whether most numbers of a row are the sum or the mean of those above. */
+static bool sums_up(CsvLayout layout, const char *row) {
+    double sums[MAX_COLUMNS] = {0}, shown[MAX_COLUMNS] = {0};
+    int counts[MAX_COLUMNS] = {0}, is_shown[MAX_COLUMNS] = {0}, balance = 0;
+    for (const char *at = layout.body; at < row;)
+        at = csv_scan_is_comment(at) ? csv_scan_next_line(at)
+                                     : add_row(at, layout.separator, sums, counts);
+    add_row(row, layout.separator, shown, is_shown);
+    for (int i = 0; i < MAX_COLUMNS; i++) {
+        if (!is_shown[i]) continue;
+        bool fits =
+            counts[i] > 1 && (is_near(shown[i], sums[i]) || is_near(shown[i], sums[i] / counts[i]));
+        balance += fits ? 1 : -1;
+    }
     return balance > 0;
 }
 
-size_t totals_find(const Csv *csv) {
-    enum { MAX_ROWS = 8 };
-    size_t count = csv_row_count(csv), first = count;
-    for (size_t row = count; row > 2 && count - row < MAX_ROWS; row--) {
-        if (!row_form_names_total(csv_cell(csv, row - 1, 0))) break;
-        if (sums_up(csv, row - 1)) first = row - 1;
+const char *totals_find(CsvLayout layout) {
+    const char *first = layout.footer, *line = layout.footer;
+    for (int rows = 0; rows < MAX_ROWS && line > layout.body; rows++) {
+        for (line--; line > layout.body && line[-1] != '\n';) line--;
+        RowForm row = row_form_read(line, layout.separator);
+        if (!row.width) continue;
+        if (!row_form_names_total(row.first)) break;
+        if (sums_up(layout, line)) first = line;
     }
     return first;
 }

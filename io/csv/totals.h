@@ -1,7 +1,7 @@
 /* totals.h: the rows of totals and means under a table whose first column holds names. */
 #pragma once
 
-#include "io/csv/csv.h"
+#include "io/csv/layout.h"
 
-/* The first of those rows, or else the number of rows. */
-size_t totals_find(const Csv *csv);
+/* Where those rows begin, or else layout.footer. */
+const char *totals_find(CsvLayout layout);

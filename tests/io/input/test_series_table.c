@@ -258,6 +258,8 @@ static void marks_of_gaps_are_bridged_or_refused(void **state) {
                    "`missing = M, -999`");
     assert_refused("t,q\n0,\n1,2\n2,3\n", (SeriesRequest){.missing.text = "M"},
                    "no value in that column");
+    assert_refused("t,a,b,q\n0,1,1,99.0\n1,1,1,99.0\n2,1,1,99.0\n",
+                   (SeriesRequest){.column.text = "q"}, "`missing = 99`");
     assert_refused("t,q\n0,20\n1,990\n", (SeriesRequest){.between = SERIES_ANGLE}, "990");
 }
 
