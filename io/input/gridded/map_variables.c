@@ -11,8 +11,8 @@ static bool split_names(MapVariables *variables, const GriddedRequest *request, 
         variables->count = 1;
         return true;
     }
-    for (const char *name = request->variable, *end = NULL; !end || *end; name = end + 1) {
-        end = strchrnul(name, ',');
+    for (const char *name = request->variable;;) {
+        const char *end = strchrnul(name, ',');
         Span word = span_trim((Span){name, end});
         if (variables->count == request->axes || variables->count == MAX_COMPONENTS ||
             span_length(word) == 0)
@@ -21,8 +21,9 @@ static bool split_names(MapVariables *variables, const GriddedRequest *request, 
                                "the grid has %d",
                                request->axes);
         if (!(variables->names[variables->count++] = span_copy(word))) return diag_no_memory(diag);
+        if (!*end) return true;
+        name = end + 1;
     }
-    return true;
 }
 
 static bool check_times(const Component *first, const Component *other, Diag *diag) {

@@ -229,7 +229,7 @@ void axis_reach_poles(SourceAxis *axis) {
         int side = end != axis->range.is_descending;
         axis->edges[end ? last + 1 : 0] = pole;
         axis->range.edges[side] = index_in_file(axis, pole);
-        axis->range.ends_at_pole[side] = true;
+        axis->range.covers_edge[side] = true;
     }
 }
 

@@ -11,6 +11,10 @@ enum { LEAF_SIDE = 4, MAX_ITERATIONS = 20 };
 /* In cells: an index this close to a whole one is on that point, or on the grid's edge. */
 static const double ON_POINT = 1e-6, ON_EDGE = 0.01;
 
+/* In cells: how far beyond the outermost points a place is searched for. The two sides of a
+   tripolar grid's fold lie about one cell apart. */
+static const double RIM = 0.75;
+
 static Vector3 point_at(const Curvilinear *grid, int i, int j) {
     return grid->points[(size_t)j * (size_t)grid->length[0] + (size_t)(i % grid->length[0])];
 }
@@ -100,6 +104,11 @@ static BoundingBox join(BoundingBox a, BoundingBox b) {
         {fmax(a.high.x, b.high.x), fmax(a.high.y, b.high.y), fmax(a.high.z, b.high.z)}};
 }
 
+static bool is_on_rim(const Curvilinear *grid, TreeNode node) {
+    return node.begin[0] == 0 || node.end[0] == count_cells(grid, 0) || node.begin[1] == 0 ||
+           node.end[1] == count_cells(grid, 1);
+}
+
 static BoundingBox bound_leaf(const Curvilinear *grid, TreeNode leaf) {
     BoundingBox box = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
     for (int j = leaf.begin[1]; j <= leaf.end[1]; j++)
@@ -108,7 +117,8 @@ static BoundingBox bound_leaf(const Curvilinear *grid, TreeNode leaf) {
     if (box.low.x > box.high.x) return box;
     /* The sphere bulges above its chords. */
     double size = vector3_distance(box.low, box.high),
-           margin = size * (ON_EDGE + (grid->is_degrees ? size / 4 : 0));
+           margin = size * ((is_on_rim(grid, leaf) ? RIM / 2 : ON_EDGE) +
+                            (grid->is_degrees ? size / 4 : 0));
     return (BoundingBox){vector3_subtract(box.low, (Vector3){margin, margin, margin}),
                          vector3_subtract(box.high, (Vector3){-margin, -margin, -margin})};
 }
@@ -150,16 +160,19 @@ static bool solve_in_leaf(const Curvilinear *grid, TreeNode leaf, Vector3 target
     return false;
 }
 
-static bool is_inside(const Curvilinear *grid, const double index[2]) {
-    return index[0] >= -ON_EDGE && index[0] <= count_cells(grid, 0) + ON_EDGE &&
-           index[1] >= -ON_EDGE && index[1] <= count_cells(grid, 1) + ON_EDGE;
+static bool is_within(const Curvilinear *grid, const double index[2], double reach) {
+    return index[0] >= -reach && index[0] <= count_cells(grid, 0) + reach && index[1] >= -reach &&
+           index[1] <= count_cells(grid, 1) + reach;
 }
 
-static bool search(const Curvilinear *grid, TreeNode node, Vector3 target, double index[2]) {
+/* Finds an index that is at most `reach` beyond the outermost points. */
+static bool search(const Curvilinear *grid, TreeNode node, Vector3 target, double reach,
+                   double index[2]) {
     if (!holds(&grid->boxes[node.number], target)) return false;
-    if (is_leaf(node)) return solve_in_leaf(grid, node, target, index) && is_inside(grid, index);
-    return search(grid, child_of(node, 0), target, index) ||
-           search(grid, child_of(node, 1), target, index);
+    if (is_leaf(node))
+        return solve_in_leaf(grid, node, target, index) && is_within(grid, index, reach);
+    return search(grid, child_of(node, 0), target, reach, index) ||
+           search(grid, child_of(node, 1), target, reach, index);
 }
 
 static bool extrapolate(const Curvilinear *grid, Vector3 target, double index[2]) {
@@ -171,7 +184,10 @@ static bool extrapolate(const Curvilinear *grid, Vector3 target, double index[2]
 }
 
 void curvilinear_locate(const Curvilinear *grid, Vector3 target, double index[2]) {
-    bool is_found = search(grid, root_of(grid), target, index) || extrapolate(grid, target, index);
+    bool is_found = search(grid, root_of(grid), target, ON_EDGE, index) ||
+                    search(grid, root_of(grid), target, 0.5, index) ||
+                    search(grid, root_of(grid), target, RIM, index) ||
+                    extrapolate(grid, target, index);
     for (int axis = 0; axis < 2; axis++) {
         double whole = round(index[axis]);
         bool is_beyond = index[axis] < 0 || index[axis] > count_cells(grid, axis),
@@ -238,6 +254,20 @@ bool curvilinear_read(Curvilinear *out, SourceFile *source, Diag *diag) {
     return all.low.x < all.high.x ||
            archive_refuse(&source->archive, diag, "'%s' holds no positions, only one value",
                           x->name);
+}
+
+void curvilinear_cover_fold(const Curvilinear *grid, FileRange *rows) {
+    int last = grid->length[1] - 1, i = grid->length[0] / 4;
+    double step = vector3_distance(point_at(grid, i, last), point_at(grid, i, last - 1));
+    /* The column that faces it is its mirror image, give or take those that the file repeats. */
+    for (int other = grid->length[0] - 3 - i; grid->length[0] > 16 && other <= grid->length[0] - i;
+         other++) {
+        if (!(vector3_distance(point_at(grid, i, last), point_at(grid, other, last)) <
+              2 * RIM * step))
+            continue;
+        rows->edges[1] = last + RIM;
+        rows->covers_edge[1] = true;
+    }
 }
 
 void curvilinear_free(Curvilinear *grid) {

@@ -23,6 +23,10 @@ typedef struct {
 bool curvilinear_read(Curvilinear *out, SourceFile *source, Diag *diag);
 void curvilinear_free(Curvilinear *grid);
 
+/* Where the last row folds back on itself, as in a tripolar grid, makes it cover the strip between
+   its halves. */
+void curvilinear_cover_fold(const Curvilinear *grid, FileRange *rows);
+
 /* Refuses a file whose positions differ from those of the file named `first`. */
 bool curvilinear_check_same(const Curvilinear *grid, SourceFile *source, const char *first,
                             Diag *diag);

@@ -65,6 +65,7 @@ static bool open_curvilinear(Locator *locator, SourceFile *source, const Gridded
     }
     locator->ranges[0].wraps = locator->curvilinear.wraps;
     locator->ranges[0].is_descending = has_falling_x(source);
+    if (locator->is_degrees) curvilinear_cover_fold(&locator->curvilinear, &locator->ranges[1]);
     const char *units = archive_attribute_text(layout->positions[0], "units");
     Conversion conversion = NO_CONVERSION;
     Diag cause;

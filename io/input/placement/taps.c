@@ -9,9 +9,9 @@ static const double EDGE_TOLERANCE = 1e-6;
 bool file_range_holds(const FileRange *range, double index, Between between) {
     if (range->wraps) return isfinite(index);
     bool has_cells = range->has_cells || between == BETWEEN_MEAN;
-    double low = has_cells || range->ends_at_pole[0] ? range->edges[0] - EDGE_TOLERANCE : 0,
-           high = has_cells || range->ends_at_pole[1] ? range->edges[1] + EDGE_TOLERANCE
-                                                      : (double)(range->length - 1);
+    double low = has_cells || range->covers_edge[0] ? range->edges[0] - EDGE_TOLERANCE : 0,
+           high = has_cells || range->covers_edge[1] ? range->edges[1] + EDGE_TOLERANCE
+                                                     : (double)(range->length - 1);
     return index >= low && index <= high;
 }
 

@@ -5,11 +5,11 @@
 
 /* The indices of a file along one axis. A place between two points has a fractional index. */
 typedef struct {
-    size_t length;        /* 1 along an axis that the file lacks */
-    double edges[2];      /* the indices at which its outermost cells end */
-    bool has_cells;       /* it covers up to those, and not only to its outermost points */
-    bool ends_at_pole[2]; /* so it covers up to that edge in any case */
-    bool wraps;           /* round the globe */
+    size_t length;       /* 1 along an axis that the file lacks */
+    double edges[2];     /* the indices at which its outermost cells end */
+    bool has_cells;      /* it covers up to those, and not only to its outermost points */
+    bool covers_edge[2]; /* it does so at that end in any case: at a pole, or a fold */
+    bool wraps;          /* round the globe */
     bool is_descending;
 } FileRange;
 

@@ -199,12 +199,17 @@ static size_t find_edge(const double *longitudes, size_t length) {
     return length > 2 ? edge : 0;
 }
 
-static bool find_first_column(SourceFile *source, Diag *diag) {
+static bool order_longitudes(SourceFile *source, Diag *diag) {
+    enum { MIN_GLOBAL_LENGTH = 8 };
     double *longitudes = NULL;
     if (source->layout.positions[0] || !source_file_is_degrees(source, ROLE_X)) return true;
     if (!source_file_read_coordinate(source, source->along[ROLE_X], &longitudes, diag))
         return false;
-    source->first_column = find_edge(longitudes, source_file_length(source, ROLE_X));
+    size_t length = source_file_length(source, ROLE_X);
+    double seam = 360 - fabs(longitudes[length - 1] - longitudes[0]);
+    source->repeats_column =
+        length > MIN_GLOBAL_LENGTH && fabs(seam) < 0.01 * fabs(longitudes[1] - longitudes[0]);
+    if (!source->repeats_column) source->first_column = find_edge(longitudes, length);
     free(longitudes);
     return true;
 }
@@ -230,7 +235,7 @@ bool source_file_open(SourceFile *out, const char *path, const char *name,
     bool ok = archive_open(&out->archive, path, name, request->file_place, &wanted, diag) &&
               variable_find(&out->variable, &out->archive, request, diag) &&
               layout_find(&out->layout, &out->variable, &out->archive, diag) &&
-              assign_dimensions(out, request, diag) && find_first_column(out, diag);
+              assign_dimensions(out, request, diag) && order_longitudes(out, diag);
     if (ok) out->packing = packing_of(out->variable.array);
     else source_file_close(out);
     return ok;
@@ -282,13 +287,14 @@ bool source_file_view(SourceFile *view, const SourceFile *source, const ArchiveA
                                   "'%s' needs '%s', whose dimension '%s' is no axis of the grid",
                                   source->variable.array->name, array->name,
                                   view->variable.dimensions[d].name);
-    return find_first_column(view, diag);
+    return order_longitudes(view, diag);
 }
 
 /* Properties */
 
 size_t source_file_length(const SourceFile *source, int role) {
-    return source->along[role] == NO_DIMENSION ? 1 : length_of(source, source->along[role]);
+    if (source->along[role] == NO_DIMENSION) return 1;
+    return length_of(source, source->along[role]) - (role == ROLE_X && source->repeats_column);
 }
 
 const ArchiveArray *source_file_coordinate(const SourceFile *source, int role) {

@@ -19,6 +19,7 @@ typedef struct {
     size_t fixed[ARRAY_MAX_RANK]; /* the index at which each other dimension is read */
     size_t
         first_column; /* the stored index along x that counts as 0; the others follow, and wrap */
+    bool repeats_column; /* the last is the first again, at 360 degrees, and is left out */
 } SourceFile;
 
 /* A failure leaves *out closed. */

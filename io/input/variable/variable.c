@@ -23,18 +23,22 @@ static bool is_in_scope(const ArchiveArray *array, const ArchiveArray *other) {
 
 /* Choosing the array */
 
+static bool describes_another(const Archive *archive, const ArchiveArray *candidate) {
+    for (size_t i = 0; i < archive->arrays.count; i++) {
+        const ArchiveArray *array = &archive->arrays.at[i];
+        if (archive_mentions(array, "bounds", candidate) ||
+            archive_mentions(array, "coordinates", candidate))
+            return true;
+    }
+    return false;
+}
+
 static bool is_data(const Archive *archive, const ArchiveArray *array) {
     if (!archive_holds_numbers(array) || array->rank == 0) return false;
     if (array->rank == 1 && same_name(array->dimensions[0], array->name)) return false;
     if (role_is_degrees(array)) return false;
     if (array->rank == 1 && role_of(array) != ROLE_NONE && role_of(array) != ROLE_Z) return false;
-    for (size_t i = 0; i < archive->arrays.count; i++) {
-        const ArchiveArray *other = &archive->arrays.at[i];
-        if (archive_mentions(other, "bounds", array) ||
-            archive_mentions(other, "coordinates", array))
-            return false;
-    }
-    return true;
+    return !describes_another(archive, array);
 }
 
 static bool append_candidates(const Archive *archive, Diag *diag) {

@@ -110,7 +110,8 @@ static void any_conversion_is_undone_by_its_reverse(void **state) {
         char texts[2][32] = {0};
         for (int k = 0; k < 2; k++)
             for (int n = test_below(&seed, 6); n >= 0; n--)
-                strcpy(strchr(texts[k], '\0'), parts[test_below(&seed, COUNT_OF(parts))]);
+                strncat(texts[k], parts[test_below(&seed, COUNT_OF(parts))],
+                        sizeof texts[k] - strlen(texts[k]) - 1);
         Conversion there, back;
         Diag diag;
         if (!units_convert(&there, texts[0], texts[1], &diag)) continue;

@@ -67,6 +67,38 @@ static void a_temperature_is_no_time(void **state) {
     assert_cells(request, 0, 4);
 }
 
+static void a_column_at_both_0_and_360_counts_once(void **state) {
+    put("lon", "lon=13", VALUES(0, 30, 60, 90, 120, 150, 180, 210, 240, 270, 300, 330, 360), "");
+    put("v", "lon=13", VALUES(3, 6, 0, 0, 0, 0, 0, 0, 0, 0, 0, 12, 3), "");
+    Projection *local = local_projection(0, 0);
+    assert_cells(centred_grid(1, 90 * DEGREE, local), 1e-9, 7);
+    projection_close(local);
+}
+
+/* Elliptic coordinates round the pole, in degrees from it. The last row lies half a step from the
+   line between the foci, on both sides. */
+static void a_tripolar_grid_covers_its_fold(void **state) {
+    enum { COLUMNS = 72, ROWS = 12 };
+    static double lon[ROWS][COLUMNS], lat[ROWS][COLUMNS], values[ROWS][COLUMNS];
+    for (int j = 0; j < ROWS; j++) {
+        for (int i = 0; i < COLUMNS; i++) {
+            double radius = 0.05 * (ROWS - 0.5 - j), angle = 2 * M_PI * (i + 0.5) / COLUMNS,
+                   x = 20 * cosh(radius) * cos(angle), y = 20 * sinh(radius) * sin(angle);
+            lon[j][i] = atan2(y, x) * 180 / M_PI;
+            lat[j][i] = 90 - hypot(x, y);
+            values[j][i] = x;
+        }
+    }
+    put("lon", "j=12 i=72", *lon, "");
+    put("lat", "j=12 i=72", *lat, "");
+    put("v", "j=12 i=72", *values, "");
+    for (int from_pole = 1; from_pole < 18; from_pole++) {
+        Projection *local = local_projection(0, 90 - from_pole);
+        assert_cells(centred_grid(1, 2, local), 0.05, from_pole);
+        projection_close(local);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(a_region_may_be_stored_in_two_parts),
@@ -74,6 +106,8 @@ int main(void) {
         scratch_test(numbered_columns_give_way_to_longitudes),
         scratch_test(a_mapping_counts_though_the_variable_does_not_name_it),
         scratch_test(a_temperature_is_no_time),
+        scratch_test(a_column_at_both_0_and_360_counts_once),
+        scratch_test(a_tripolar_grid_covers_its_fold),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
