@@ -54,7 +54,7 @@ static TimeBracket find_bracket(const MapSlices *slices, double time) {
     if (!timeline->is_yearly) return time_lookup(timeline, time);
     Calendar calendar = slices->builder->calendar;
     DateTime date = calendar_date(calendar, run_calendar_start(slices->builder) + time);
-    return time_lookup(timeline, time_lookup_date(timeline, calendar, date));
+    return time_lookup(timeline, timeline_time_of_date(timeline, calendar, date));
 }
 
 static bool select_slices(void *data, Engine *engine, Diag *diag) {

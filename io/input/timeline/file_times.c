@@ -28,7 +28,7 @@ static double *read_rows(const TimeReader *reader, const ArchiveArray *array, si
     SourceFile *source = reader->source;
     size_t start[ARRAY_MAX_RANK] = {0}, count[ARRAY_MAX_RANK], rows = 1, all = reader->times->count;
     for (int k = 0; k < array->rank; k++) {
-        int d = time_coordinate_dimension(source, array, k);
+        int d = time_coordinate_dimension(&source->variable, array, k);
         count[k] = 1;
         if (width > 1 && k == array->rank - 1) count[k] = width;
         else if (d != NO_DIMENSION && d == source->along[ROLE_TIME] && rows == 1)
@@ -313,14 +313,16 @@ static size_t count_times(const SourceFile *source, const ArchiveArray *time) {
     int d = source->along[ROLE_TIME];
     size_t count = d == NO_DIMENSION ? 1 : source->variable.array->shape[d];
     for (int k = 0; d != NO_DIMENSION && k < time->rank; k++)
-        if (time_coordinate_dimension(source, time, k) == d) count = MIN_OF(count, time->shape[k]);
+        if (time_coordinate_dimension(&source->variable, time, k) == d)
+            count = MIN_OF(count, time->shape[k]);
     return count;
 }
 
 bool file_times_read(FileTimes *out, SourceFile *source, const GriddedRequest *request,
                      Diag *diag) {
     *out = (FileTimes){.basis = {.zero = NAN, .is_converted = request_is_si(request)}};
-    TimeCoordinate coordinate = time_coordinate_find(source, source->along[ROLE_TIME], request);
+    TimeCoordinate coordinate = time_coordinate_find(&source->variable, &source->archive,
+                                                     source->along[ROLE_TIME], request);
     if (!coordinate.array) return true;
     out->count = count_times(source, coordinate.array);
     if (out->count == 0)

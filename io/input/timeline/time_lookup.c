@@ -44,32 +44,6 @@ TimeBracket time_lookup(const Timeline *timeline, double time) {
     return (TimeBracket){.slice = {held, held}};
 }
 
-static double count_days_of_month(Calendar calendar, DateTime date) {
-    for (date.day = 31; !calendar_has(calendar, date);) date.day--;
-    return date.day;
-}
-
-/* A leap day that the file lacks reads the day before, which keeps the time of day. The months of
-   a 360-day calendar are stretched instead. */
-static double time_in_year(const Timeline *timeline, int year, Calendar calendar, DateTime date) {
-    Calendar own = timeline->basis.calendar;
-    DateTime month = {year, date.month, .day = 1};
-    double days = count_days_of_month(own, month);
-    double elapsed = (fmin(date.day, days) - 1) * SECONDS_PER_DAY + date.seconds;
-    if (own == CALENDAR_360_DAY || calendar == CALENDAR_360_DAY)
-        elapsed = ((date.day - 1.0) * SECONDS_PER_DAY + date.seconds) *
-                  (days / count_days_of_month(calendar, date));
-    return calendar_seconds(own, month) - timeline->basis.zero + elapsed;
-}
-
-double time_lookup_date(const Timeline *timeline, Calendar calendar, DateTime date) {
-    double first = timeline->slices.at[0].time;
-    int year = calendar_date(timeline->basis.calendar, timeline->basis.zero + first).year;
-    double time = time_in_year(timeline, year, calendar, date);
-    if (time < first) time = time_in_year(timeline, year + 1, calendar, date);
-    return time - timeline->shift;
-}
-
 /* The slices that a run uses */
 
 static double slack_of(const Timeline *timeline) {

@@ -8,12 +8,8 @@ typedef struct {
     double weight;   /* of the second */
 } TimeBracket;
 
-/* The timeline must have several slices. A yearly one takes its time from time_lookup_date. */
+/* The timeline must have several slices. A yearly one takes its time from timeline_time_of_date. */
 TimeBracket time_lookup(const Timeline *timeline, double time);
-
-/* For a timeline with dates: how long after the start its first year has this date, which is one of
-   `calendar`. */
-double time_lookup_date(const Timeline *timeline, Calendar calendar, DateTime date);
 
 /* How many different slices a run has used by this time, which may be infinite. */
 size_t time_lookup_count_used(const Timeline *timeline, double time);

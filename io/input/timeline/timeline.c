@@ -1,7 +1,6 @@
 /* timeline.c: joins the times of a map's files, and checks them against the run. */
 #include "io/input/timeline/timeline.h"
 
-#include "io/input/timeline/time_lookup.h"
 #include "io/text/word.h"
 
 #include <math.h>
@@ -226,6 +225,32 @@ static bool check_coverage(Timeline *timeline, const GriddedRequest *request, Di
 
 /* Repeating */
 
+static double count_days_of_month(Calendar calendar, DateTime date) {
+    for (date.day = 31; !calendar_has(calendar, date);) date.day--;
+    return date.day;
+}
+
+/* A leap day that the file lacks reads the day before, which keeps the time of day. The months of
+   a 360-day calendar are stretched instead. */
+static double time_in_year(const Timeline *timeline, int year, Calendar calendar, DateTime date) {
+    Calendar own = timeline->basis.calendar;
+    DateTime month = {year, date.month, .day = 1};
+    double days = count_days_of_month(own, month);
+    double elapsed = (fmin(date.day, days) - 1) * SECONDS_PER_DAY + date.seconds;
+    if (own == CALENDAR_360_DAY || calendar == CALENDAR_360_DAY)
+        elapsed = ((date.day - 1.0) * SECONDS_PER_DAY + date.seconds) *
+                  (days / count_days_of_month(calendar, date));
+    return calendar_seconds(own, month) - timeline->basis.zero + elapsed;
+}
+
+double timeline_time_of_date(const Timeline *timeline, Calendar calendar, DateTime date) {
+    double first = timeline->slices.at[0].time;
+    int year = calendar_date(timeline->basis.calendar, timeline->basis.zero + first).year;
+    double time = time_in_year(timeline, year, calendar, date);
+    if (time < first) time = time_in_year(timeline, year + 1, calendar, date);
+    return time - timeline->shift;
+}
+
 static double length_of_first_year(const Timeline *timeline) {
     const TimeBasis *basis = &timeline->basis;
     double first = basis->zero + timeline->slices.at[0].time;
@@ -268,7 +293,7 @@ static bool set_period(Timeline *timeline, const GriddedRequest *request, Diag *
         has_dates && fabs(timeline->period - length_of_first_year(timeline)) <= SECONDS_PER_DAY + 1;
     double first = timeline->slices.at[0].time;
     if (is_a_year && (timeline->is_yearly || fabs(first) > timeline->period))
-        timeline->shift = time_lookup_date(timeline, timeline->basis.calendar, request->start);
+        timeline->shift = timeline_time_of_date(timeline, timeline->basis.calendar, request->start);
     return check_period(timeline, request, diag);
 }
 

@@ -35,4 +35,8 @@ bool timeline_add(Timeline *timeline, SourceFile *source, const FileList *files,
 bool timeline_finish(Timeline *timeline, const FileList *files, const GriddedRequest *request,
                      Diag *diag);
 
+/* For a timeline with dates: how long after the start its first year has this date, which is one of
+   `calendar`. */
+double timeline_time_of_date(const Timeline *timeline, Calendar calendar, DateTime date);
+
 void timeline_free(Timeline *timeline);

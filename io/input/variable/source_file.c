@@ -175,7 +175,9 @@ static bool assign_dimensions(SourceFile *source, const GriddedRequest *request,
                                   source->variable.dimensions[d].name);
     for (size_t i = 0; i < request->select_count; i++)
         if (!apply_select(source, &request->selects[i], is_used, diag)) return false;
-    time_coordinate_assign(source, request, is_used);
+    int time = source->along[ROLE_TIME] =
+        time_coordinate_choose(&source->variable, &source->archive, is_used, request);
+    if (time != NO_DIMENSION) is_used[time] = true;
     assign_by_role(source, request->axes, is_used);
     assign_by_position(source, request->axes, is_used);
     for (int d = 0; d < array->rank; d++)

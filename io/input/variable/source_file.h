@@ -6,8 +6,6 @@
 #include "io/input/variable/layout.h"
 #include "io/units/units.h"
 
-enum { NO_DIMENSION = -1 };
-
 /* A zeroed SourceFile is closed. A SourceFile borrows its name, and the request's place. */
 typedef struct {
     Archive archive;

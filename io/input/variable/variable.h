@@ -4,6 +4,8 @@
 #include "io/input/variable/request.h"
 #include "io/input/variable/role.h"
 
+enum { NO_DIMENSION = -1 };
+
 typedef struct {
     char name[64];                  /* as `select` spells it */
     const ArchiveArray *coordinate; /* or NULL */
