@@ -2,7 +2,7 @@
 #include "solvers/forcing/map.h"
 
 #include "io/text/word.h"
-#include "solvers/forcing/map_velocity.h"
+#include "solvers/forcing/map_use.h"
 #include "solvers/grid/field_operators.h"
 
 /* A scalar map, or one component of a vector. */
@@ -120,7 +120,7 @@ static Node read_in_time(Scope *scope, CellArray *cell_array, const Node offsets
 static bool note_use(const Scope *scope, const Symbol *symbol) {
     const MapFile *file = ((const MapArray *)symbol->data)->file;
     symbol_table_find(&scope->language->names, file->section.name)->used = true;
-    return map_velocity_check(file, scope, symbol);
+    return map_use_check(file, scope, symbol);
 }
 
 static bool read_keys(ModelBuilder *builder, MapArray *map) {

@@ -1,5 +1,6 @@
 /* component.c: the first file defines the grid and the units, which every other must match. */
 #include "io/input/gridded/component.h"
+#include "io/input/gridded/gap_meaning.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -63,6 +64,15 @@ static bool place(Component *component, MapPlacements *placements, Diag *diag) {
                          diag);
 }
 
+static bool find_gap_meaning(Component *component, Diag *diag) {
+    const Between *between = component->placement->between;
+    component->counts_gaps = component->source.archive.has_polygons;
+    return component->counts_gaps || !component->request.missing.at ||
+           (between[0] != BETWEEN_MEAN && between[1] != BETWEEN_MEAN) ||
+           gap_meaning_is_empty(&component->counts_gaps, &component->source, component->units,
+                                diag);
+}
+
 static bool check_same(Component *component, Diag *diag) {
     const char *first = component->files.at[0].name;
     return locator_check_same(&component->placement->locator, &component->source,
@@ -90,9 +100,11 @@ bool component_open(Component *out, const GriddedRequest *request, bool is_share
     FileList *files = &out->files;
     if (!file_list_glob(files, request->path, request->file_place, diag) ||
         (is_shared && files->count > 1 && !keep_files_with_variable(out, diag)) ||
-        !open_file(out, 0, diag) || !place(out, placements, diag))
+        !open_file(out, 0, diag) ||
+        !timeline_add(&out->timeline, &out->source, files, 0, &out->request, diag) ||
+        !place(out, placements, diag) || !find_gap_meaning(out, diag))
         return false;
-    for (size_t i = 0; i < files->count; i++)
+    for (size_t i = 1; i < files->count; i++)
         if (!open_file(out, i, diag) ||
             !timeline_add(&out->timeline, &out->source, files, i, &out->request, diag))
             return false;

@@ -14,6 +14,7 @@ typedef struct {
     Timeline timeline;
     MapPlacement *placement; /* borrowed */
     Vertical vertical;
+    bool counts_gaps;    /* a mean takes them as `missing`, instead of leaving them out */
     bool is_reversed;    /* its values are negated */
     int staggered_along; /* as in a Sampler */
     SourceFile source;   /* one file is open at a time */

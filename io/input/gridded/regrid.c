@@ -200,16 +200,6 @@ static bool regrid_box(Regridder *regridder, ColumnBox box) {
     return true;
 }
 
-/* Where an emission map or a set of polygons has a gap there is nothing, so that a mean keeps the
-   amount. Elsewhere a gap is unknown, as the sea's temperature is on land. */
-static bool counts_gaps(const Component *component) {
-    const MapPlacement *placement = component->placement;
-    bool takes_mean =
-        placement->between[0] == BETWEEN_MEAN || placement->between[1] == BETWEEN_MEAN;
-    return component->source.archive.has_polygons ||
-           (takes_mean && component->request.missing.at && units_are_per_area(component->units));
-}
-
 bool regrid(Regridded *out, MapVariables *variables, size_t slice, bool only_finds_gaps,
             Diag *diag) {
     const GriddedRequest *request = &variables->components[0].request;
@@ -227,7 +217,7 @@ bool regrid(Regridded *out, MapVariables *variables, size_t slice, bool only_fin
         ok = (out->layers[c] || diag_no_memory(diag)) &&
              column_reader_open(&regridder.readers[c], &variables->components[c], slice, diag);
     }
-    regridder.counts_gaps = ok && counts_gaps(&variables->components[0]);
+    regridder.counts_gaps = variables->components[0].counts_gaps;
     ok = ok && regrid_box(&regridder, placement_all_columns(variables->components[0].placement));
     for (int c = 0; c < count; c++) column_reader_close(&regridder.readers[c]);
     return ok;

@@ -74,7 +74,8 @@ static bool refuse_timeless(const SourceFile *source, size_t file_count, Diag *d
     archive_refuse(&source->archive, diag, "`file` names %zu files to join along time, but ",
                    file_count);
     variable_append(&source->variable, diag);
-    return diag_append(diag, " has no time here");
+    return diag_append(diag,
+                       " has no time here; if they are tiles, merge them, as with `gdal_merge.py`");
 }
 
 bool timeline_add(Timeline *timeline, SourceFile *source, const FileList *files, size_t file,

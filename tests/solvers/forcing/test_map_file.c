@@ -86,6 +86,15 @@ static void one_component_of_a_turned_vector_is_no_wind(void **state) {
                    "through north");
 }
 
+static void terrain_is_not_taken_in_the_wrong_units(void **state) {
+    put("v", "x=1", VALUES(150), "units=cm");
+    const char *text =
+        HEAD(0, "1, 1, 3") "lonlat = 0, 0\nsolid = z < sea\n[field.c]\ninitial = 1\n" SEA;
+    assert_refused(text, "cm", "units = m");
+    assert_memory_equal(outcome_first(model_run_reference("%sunits = m\n", text), "c"),
+                        VALUES(0, 1, 1), 3 * sizeof(double));
+}
+
 static void files_in_different_lengths_are_refused(void **state) {
     put("x", "x=2", VALUES(0, 100), "units=km");
     put("v", "x=2", VALUES(0, 1), "");
@@ -102,6 +111,7 @@ int main(int count, char **words) {
         scratch_test(a_vector_and_its_gaps_change_with_time),
         scratch_test(a_speed_is_not_taken_in_the_wrong_units),
         scratch_test(one_component_of_a_turned_vector_is_no_wind),
+        scratch_test(terrain_is_not_taken_in_the_wrong_units),
         scratch_test(files_in_different_lengths_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -122,6 +122,23 @@ static void gaps_count_in_a_mean_only_for_an_amount_per_area(void **state) {
     assert_cells(request, 1e-12, 3, 2);
 }
 
+static void scattered_emitters_keep_their_amount_whatever_their_units(void **state) {
+    double values[12][12];
+    for (int is_lake = 0; is_lake < 2; is_lake++) {
+        for (int j = 0; j < 12; j++)
+            for (int i = 0; i < 12; i++)
+                values[j][i] = (is_lake ? i < 5 && j < 5 : i == j && i % 4 == 1) ? 9 : NAN;
+        remove("in.nc");
+        put("v", "y=12 x=12", values[0], "");
+        GriddedRequest request = grid_of(4, 4, 0);
+        request.missing = FILL(0);
+        if (is_lake) assert_cells(request, 1e-12, 9, 9, 0, 0, 9, 9);
+        else assert_cells(request, 1e-12, 1, 0, 0, 0, 0, 1);
+        request.units = "K";
+        assert_cells(request, 0, 9);
+    }
+}
+
 static void bounds_cover_the_edges_unless_they_are_stale(void **state) {
     put("x", "x=2", VALUES(1, 3), "bounds=edges");
     put("v", "x=2", VALUES(4, 8), "");
@@ -193,6 +210,7 @@ int main(void) {
         scratch_test(classes_are_not_blended),
         scratch_test(a_coast_is_interpolated_from_the_sea),
         scratch_test(gaps_count_in_a_mean_only_for_an_amount_per_area),
+        scratch_test(scattered_emitters_keep_their_amount_whatever_their_units),
         scratch_test(bounds_cover_the_edges_unless_they_are_stale),
         scratch_test(values_and_lengths_are_converted),
         scratch_test(joined_files_are_converted_to_the_units_of_the_first),
