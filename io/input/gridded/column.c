@@ -65,45 +65,6 @@ void column_reader_move(ColumnReader *reader, int i, int j) {
     reader->is_summed = false;
 }
 
-/* The cell's place among its points. It is coarse, so that the last bits of a projection, which
-   differ between machines, do not count. */
-static uint64_t place_key(const FileTaps *x, const FileTaps *y, const FileTaps *z) {
-    double sum = x->index - (double)x->first + 3.25 * (y->index - (double)y->first) +
-                 7.5 * (z->index - (double)z->first);
-    return (uint64_t)(int64_t)(1024 * sum + 0.5);
-}
-
-/* Interpolating */
-
-static inline double along_x(const double *points, const FileTaps *x, uint64_t *hash) {
-    *hash = hash_fold(*hash, points[0]);
-    if (x->count == 1) return points[0];
-    *hash = hash_fold(*hash, points[1]);
-    return points[0] + x->weights[1] * (points[1] - points[0]);
-}
-
-static inline double along_level(const ValueBlock *block, const FileTaps *x, const FileTaps *y,
-                                 ptrdiff_t level, uint64_t *hash) {
-    const double *row = block_at(block, x->first, y->first, level);
-    double low = along_x(row, x, hash);
-    if (y->count == 1) return low;
-    return low + y->weights[1] * (along_x(row + index_box_length(&block->box, 0), x, hash) - low);
-}
-
-double column_reader_interpolate(const ColumnReader *reader, int k, uint64_t *hash) {
-    if (!reader->interpolates) return NAN;
-    const ValueBlock *block = &reader->values.block;
-    const FileTaps *x = &reader->values.footprint.taps[0], *y = &reader->values.footprint.taps[1],
-                   *z = &reader->component->vertical.taps.cells[k];
-    if (!x->count || !y->count || !z->count) return NAN;
-    *hash += place_key(x, y, z);
-    double low = along_level(block, x, y, z->first, hash);
-    if (z->count == 1) return low;
-    return low + z->weights[1] * (along_level(block, x, y, z->first + 1, hash) - low);
-}
-
-/* Estimating */
-
 static bool sum_column(ColumnReader *reader, Diag *diag) {
     reader->is_summed = true;
     if (!sampler_sum(&reader->values, diag)) return false;
@@ -133,7 +94,8 @@ static CellEstimate combine_levels(const Sampler *values, const FileTaps *z) {
                           cell.total / (footprint->area * z->width),
                           weighted_sum_has_value(&cell),
                           x->is_inside && y->is_inside && z->is_inside,
-                          hash_word(cell.hash, place_key(x, y, z))};
+                          hash_word(cell.hash, taps_place_key(x) ^ taps_place_key(y) << 20 ^
+                                                   taps_place_key(z) << 40)};
 }
 
 /* Under the ground, and where the heights are unknown, lies a gap. */

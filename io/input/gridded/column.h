@@ -18,7 +18,7 @@ typedef struct {
     Sampler values, terms[MAX_TERMS];
     SourceFile views[MAX_TERMS];
     ColumnHeights heights;
-    bool interpolates;           /* no axis takes a mean, and the levels are heights */
+    bool interpolates; /* no axis takes a mean, and the levels are heights: see interpolate.h */
     bool is_summed, has_heights; /* in the current column */
 } ColumnReader;
 
@@ -35,9 +35,4 @@ bool column_reader_is_whole(const ColumnReader *reader);
 
 void column_reader_move(ColumnReader *reader, int i, int j);
 
-/* The common case, without the sums: a cell in the file whose points all have values. NaN for any
-   other. Adds those values to the hash. */
-double column_reader_interpolate(const ColumnReader *reader, int k, uint64_t *hash);
-
-/* Any cell. */
 bool column_reader_estimate(CellEstimate *out, ColumnReader *reader, int k, Diag *diag);

@@ -16,15 +16,17 @@ typedef struct {
 } GapPattern;
 
 static void count_block(GapPattern *pattern, const ValueBlock *block) {
-    size_t width = index_box_length(&block->box, 0), size = index_box_size(&block->box);
+    size_t width = index_box_length(&block->box, 0), height = index_box_length(&block->box, 1);
     const double *at = block->values;
-    pattern->points += size;
-    for (size_t i = 0; i < size; i++) {
-        if (isnan(at[i])) continue;
-        pattern->values++;
-        pattern->values_beside_gaps +=
-            (i % width > 0 && isnan(at[i - 1])) || (i % width + 1 < width && isnan(at[i + 1])) ||
-            (i >= width && isnan(at[i - width])) || (i + width < size && isnan(at[i + width]));
+    pattern->points += width * height;
+    for (size_t j = 0; j < height; j++) {
+        for (size_t i = 0; i < width; i++, at++) {
+            if (isnan(*at)) continue;
+            pattern->values++;
+            pattern->values_beside_gaps +=
+                (i > 0 && isnan(at[-1])) || (i + 1 < width && isnan(at[1])) ||
+                (j > 0 && isnan(*(at - width))) || (j + 1 < height && isnan(at[width]));
+        }
     }
 }
 

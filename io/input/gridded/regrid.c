@@ -3,10 +3,13 @@
 #include "io/input/gridded/regrid.h"
 
 #include "io/input/gridded/column.h"
+#include "io/input/gridded/interpolate.h"
 #include "io/util/hash.h"
+#include "io/util/minmax.h"
 
 #include <float.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* A cell that lacks less than this share is covered but for rounding. */
 static const double SLIVER = 1e-6;
@@ -17,7 +20,9 @@ typedef struct {
     const GriddedRequest *request;
     Regridded *out;
     ColumnReader readers[MAX_COMPONENTS];
-    bool counts_gaps; /* a mean takes them as `missing`, instead of leaving them out */
+    bool counts_gaps;         /* a mean takes them as `missing`, instead of leaving them out */
+    ColumnRun *runs;          /* for each component; NULL unless they all interpolate */
+    bool (*is_done)[MAX_RUN]; /* for each cell of the current run, by height */
     Diag *diag;
 } Regridder;
 
@@ -129,19 +134,6 @@ static bool estimate_cell(Regridder *regridder, LocalCell *cell) {
     return !is_gap || mark_gap(regridder, cell->index);
 }
 
-static bool regrid_cell(Regridder *regridder, LocalCell *cell) {
-    int count = regridder->variables->count;
-    double values[MAX_COMPONENTS] = {0};
-    for (int c = 0; c < count; c++)
-        if (isnan(values[c] =
-                      column_reader_interpolate(&regridder->readers[c], cell->at[2], &cell->hash)))
-            return estimate_cell(regridder, cell);
-    rotation_apply(&regridder->variables->rotation, cell->column, &values[0], &values[1]);
-    for (int c = 0; c < count; c++)
-        if (!store(regridder, c, cell->index, values[c])) return false;
-    return true;
-}
-
 /* The grid */
 
 /* An owned cell's index in the whole grid. Only halos wrap. */
@@ -153,20 +145,75 @@ static uint64_t global_index(const GriddedRequest *request, const int cell[3]) {
     return index;
 }
 
-static bool regrid_column(Regridder *regridder, int i, int j) {
+static LocalCell local_cell(const GriddedRequest *request, int i, int j, int k) {
+    size_t width = (size_t)request->local_cells[0], column = (size_t)j * width + (size_t)i;
+    return (LocalCell){
+        {i, j, k}, column, column + (size_t)k * width * (size_t)request->local_cells[1], 0};
+}
+
+static uint64_t hash_of_cell(uint64_t hash, uint64_t index) {
+    return hash_word(hash, index * 0x9e3779b97f4a7c15U);
+}
+
+/* Stores the cells at one height that can be interpolated, and marks them. */
+static bool interpolate_run(Regridder *regridder, LocalCell first) {
     const GriddedRequest *request = regridder->request;
-    const int *cells = request->local_cells;
-    size_t layer = (size_t)cells[0] * (size_t)cells[1],
-           column = (size_t)j * (size_t)cells[0] + (size_t)i;
-    for (int c = 0; c < regridder->variables->count; c++)
-        column_reader_move(&regridder->readers[c], i, j);
-    for (int k = 0; k < cells[2]; k++) {
-        LocalCell cell = {{i, j, k}, column, column + (size_t)k * layer, 0};
-        if (!regrid_cell(regridder, &cell)) return false;
-        if (request_owns(request, cell.at))
-            regridder->out->hash +=
-                hash_word(cell.hash, hash_word(0, global_index(request, cell.at)));
+    int count = regridder->variables->count, k = first.at[2];
+    double values[MAX_COMPONENTS][MAX_RUN];
+    uint64_t hashes[MAX_RUN] = {0}, index = global_index(request, first.at), sum = 0;
+    for (int c = 0; c < count; c++)
+        column_run_interpolate(&regridder->runs[c], &regridder->readers[c].values.block,
+                               &regridder->variables->components[c].vertical.taps.cells[k],
+                               values[c], hashes);
+    bool *is_done = regridder->is_done[k];
+    bool owns_row = request_owns(request, (int[]){request->halo_below[0], first.at[1], k});
+    int length = regridder->runs->count, begin = request->halo_below[0] - first.at[0],
+        end = request->local_cells[0] - request->halo_above[0] - first.at[0];
+    for (int n = 0; n < length; n++) {
+        is_done[n] = true;
+        for (int c = 0; c < count; c++) is_done[n] &= !isnan(values[c][n]);
+        if (is_done[n] && n >= begin && n < end)
+            sum += hash_of_cell(hashes[n], index + (uint64_t)n);
     }
+    if (owns_row) regridder->out->hash += sum;
+    for (int n = 0; count > 1 && n < length; n++)
+        rotation_apply(&regridder->variables->rotation, first.column + (size_t)n, &values[0][n],
+                       &values[1][n]);
+    for (int c = 0; c < count; c++)
+        for (int n = 0; n < length; n++)
+            if (is_done[n] && !store(regridder, c, first.index + (size_t)n, values[c][n]))
+                return false;
+    return true;
+}
+
+/* The cells that interpolation has left in a run's nth column. */
+static bool estimate_column(Regridder *regridder, int i, int j, int n) {
+    const GriddedRequest *request = regridder->request;
+    bool has_moved = false;
+    for (int k = 0; k < request->local_cells[2]; k++) {
+        if (regridder->is_done[k][n]) continue;
+        for (int c = 0; !has_moved && c < regridder->variables->count; c++)
+            column_reader_move(&regridder->readers[c], i, j);
+        has_moved = true;
+        LocalCell cell = local_cell(request, i, j, k);
+        if (!estimate_cell(regridder, &cell)) return false;
+        if (request_owns(request, cell.at))
+            regridder->out->hash += hash_of_cell(cell.hash, global_index(request, cell.at));
+    }
+    return true;
+}
+
+static bool regrid_run(Regridder *regridder, int first, int count, int j) {
+    bool is_finished = regridder->runs != NULL;
+    for (int c = 0; regridder->runs && c < regridder->variables->count; c++)
+        column_run_locate(&regridder->runs[c], regridder->variables->components[c].placement, first,
+                          count, j);
+    for (int k = 0; regridder->runs && k < regridder->request->local_cells[2]; k++) {
+        if (!interpolate_run(regridder, local_cell(regridder->request, first, j, k))) return false;
+        is_finished &= !memchr(regridder->is_done[k], false, (size_t)count);
+    }
+    for (int n = 0; !is_finished && n < count; n++)
+        if (!estimate_column(regridder, first + n, j, n)) return false;
     return true;
 }
 
@@ -195,9 +242,20 @@ static bool regrid_box(Regridder *regridder, ColumnBox box) {
     if (is_whole) return true;
     regridder->out->bytes += 16 * count_columns(box) * regridder->request->local_cells[2];
     for (int j = box.begin[1]; j < box.end[1]; j++)
-        for (int i = box.begin[0]; i < box.end[0]; i++)
-            if (!regrid_column(regridder, i, j)) return false;
+        for (int i = box.begin[0]; i < box.end[0]; i += MAX_RUN)
+            if (!regrid_run(regridder, i, MIN_OF(box.end[0] - i, MAX_RUN), j)) return false;
     return true;
+}
+
+static bool allocate_runs(Regridder *regridder) {
+    int count = regridder->variables->count;
+    bool interpolates = true;
+    for (int c = 0; c < count; c++) interpolates &= regridder->readers[c].interpolates;
+    regridder->is_done =
+        calloc((size_t)regridder->request->local_cells[2], sizeof *regridder->is_done);
+    if (interpolates) regridder->runs = malloc(MAX_COMPONENTS * sizeof *regridder->runs);
+    return (regridder->is_done && (regridder->runs || !interpolates)) ||
+           diag_no_memory(regridder->diag);
 }
 
 bool regrid(Regridded *out, MapVariables *variables, size_t slice, bool only_finds_gaps,
@@ -218,8 +276,11 @@ bool regrid(Regridded *out, MapVariables *variables, size_t slice, bool only_fin
              column_reader_open(&regridder.readers[c], &variables->components[c], slice, diag);
     }
     regridder.counts_gaps = variables->components[0].counts_gaps;
-    ok = ok && regrid_box(&regridder, placement_all_columns(variables->components[0].placement));
+    ok = ok && allocate_runs(&regridder) &&
+         regrid_box(&regridder, placement_all_columns(variables->components[0].placement));
     for (int c = 0; c < count; c++) column_reader_close(&regridder.readers[c]);
+    free(regridder.runs);
+    free(regridder.is_done);
     return ok;
 }
 

@@ -3,6 +3,8 @@
 
 #include "io/input/variable/request.h"
 
+#include <stdint.h>
+
 /* The indices of a file along one axis. A place between two points has a fractional index. */
 typedef struct {
     size_t length;       /* 1 along an axis that the file lacks */
@@ -42,4 +44,10 @@ void taps_set_centre(FileTaps *taps, const FileRange *range, double index, Betwe
 static inline bool taps_is_nearest(const FileTaps *taps, ptrdiff_t point) {
     double distance = (double)point - taps->index;
     return distance >= -0.500001 && distance <= 0.500001;
+}
+
+/* For a hash: the cell's place among its points. It is coarse, so that the last bits of a
+   projection, which differ between machines, do not count. */
+static inline uint64_t taps_place_key(const FileTaps *taps) {
+    return (uint64_t)(int64_t)(1024 * (taps->index - (double)taps->first) + 0.5);
 }
