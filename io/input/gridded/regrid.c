@@ -159,7 +159,7 @@ static uint64_t hash_of_cell(uint64_t hash, uint64_t index) {
 static bool interpolate_run(Regridder *regridder, LocalCell first) {
     const GriddedRequest *request = regridder->request;
     int count = regridder->variables->count, k = first.at[2];
-    double values[MAX_COMPONENTS][MAX_RUN];
+    double values[MAX_COMPONENTS][MAX_RUN] = {0};
     uint64_t hashes[MAX_RUN] = {0}, index = global_index(request, first.at), sum = 0;
     for (int c = 0; c < count; c++)
         column_run_interpolate(&regridder->runs[c], &regridder->readers[c].values.block,
