@@ -253,7 +253,7 @@ static bool allocate_runs(Regridder *regridder) {
     for (int c = 0; c < count; c++) interpolates &= regridder->readers[c].interpolates;
     regridder->is_done =
         calloc((size_t)regridder->request->local_cells[2], sizeof *regridder->is_done);
-    if (interpolates) regridder->runs = malloc(MAX_COMPONENTS * sizeof *regridder->runs);
+    if (interpolates) regridder->runs = calloc(MAX_COMPONENTS, sizeof *regridder->runs);
     return (regridder->is_done && (regridder->runs || !interpolates)) ||
            diag_no_memory(regridder->diag);
 }
