@@ -93,6 +93,10 @@ const CrsDescription *projection_describe(const Projection *projection) {
 
 bool projection_is_local(const Projection *projection) { return !projection->proj; }
 
+double projection_metres_per_degree(const Projection *projection, int axis) {
+    return projection->metres_per_degree[axis];
+}
+
 bool projection_is_geographic(const Projection *projection) {
     return projection->description.is_geographic;
 }

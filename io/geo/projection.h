@@ -24,6 +24,9 @@ const CrsDescription *projection_describe(const Projection *projection);
    180 degrees, and its latitude only on y. */
 bool projection_is_local(const Projection *projection);
 
+/* Of a local projection, along x or y. */
+double projection_metres_per_degree(const Projection *projection, int axis);
+
 /* Whether x and y are themselves a longitude and a latitude, in degrees, about the true pole. */
 bool projection_is_geographic(const Projection *projection);
 

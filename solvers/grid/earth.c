@@ -41,11 +41,6 @@ static bool read_crs(Grid *grid, const IniEntry *crs, Diag *diag) {
                        crs->value, system->unit);
 }
 
-double earth_metres_per_degree(const Grid *grid, int axis) {
-    double degree = projection_describe(grid->projection)->semi_major * (M_PI / 180);
-    return axis ? degree : degree * cos(grid->lonlat[1] * (M_PI / 180));
-}
-
 void earth_to_lonlat(const Grid *grid, Projection *projection, size_t count, double *x, double *y) {
     projection_to_lonlat(projection, count, x, y);
     for (size_t i = 0; !projection_is_local(projection) && i < count; i++)
@@ -55,7 +50,7 @@ void earth_to_lonlat(const Grid *grid, Projection *projection, size_t count, dou
 void earth_from_lonlat(const Grid *grid, size_t count, double *x, double *y) {
     projection_from_lonlat(grid->projection, count, x, y);
     if (!projection_is_local(grid->projection)) return;
-    double turn = 360 * earth_metres_per_degree(grid, 0),
+    double turn = 360 * projection_metres_per_degree(grid->projection, 0),
            centre = grid->origin[0] + grid->size[0] / 2;
     for (size_t i = 0; i < count; i++) x[i] -= turn * round((x[i] - centre) / turn);
 }
@@ -83,7 +78,7 @@ static double find_size_error(const Grid *grid) {
 static void find_local_extent(Grid *grid) {
     GridExtent *extent = &grid->extent;
     for (int axis = 0; axis < 2; axis++) {
-        double degree = earth_metres_per_degree(grid, axis);
+        double degree = projection_metres_per_degree(grid->projection, axis);
         extent->low[axis] = grid->lonlat[axis] + lattice_coordinate(grid, axis, 0, 0) / degree;
         extent->high[axis] =
             grid->lonlat[axis] + lattice_coordinate(grid, axis, INTERVALS, 0) / degree;

@@ -14,9 +14,6 @@ bool earth_read(Grid *grid, Language *language, const Section *section);
 void earth_to_lonlat(const Grid *grid, Projection *projection, size_t count, double *x, double *y);
 void earth_from_lonlat(const Grid *grid, size_t count, double *x, double *y);
 
-/* Under `lonlat`, along x or y. */
-double earth_metres_per_degree(const Grid *grid, int axis);
-
 /* For messages. */
 #define EXTENT_FORMAT "longitudes %.8g to %.8g and latitudes %.8g to %.8g"
 #define EXTENT_ARGUMENTS(extent)                                                                   \

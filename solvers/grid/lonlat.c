@@ -76,7 +76,7 @@ static Node local_degrees(Scope *scope, int axis) {
     ModelBuilder *builder = builder_of(scope);
     const Grid *grid = &builder->grid;
     return affine(builder->graph, point_position(scope, axis),
-                  grid->spacing[axis] / earth_metres_per_degree(grid, axis),
+                  grid->spacing[axis] / projection_metres_per_degree(grid->projection, axis),
                   grid->extent.low[axis]);
 }
 
@@ -194,7 +194,7 @@ Node lonlat_to_coordinate(ModelBuilder *builder, int axis, const Node degrees[2]
     const Grid *grid = &builder->grid;
     if (lonlat_is_coupled(grid)) return projected_coordinate(builder, axis, degrees);
     double centre = axis ? grid->lonlat[1] : grid->extent.central_lon,
-           degree = earth_metres_per_degree(grid, axis);
+           degree = projection_metres_per_degree(grid->projection, axis);
     return affine(builder->graph, degrees_from(builder->graph, axis, degrees[axis], centre), degree,
                   (centre - grid->lonlat[axis]) * degree);
 }

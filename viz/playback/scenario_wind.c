@@ -2,12 +2,14 @@
    variable. */
 #include "viz/playback/scenario_wind.h"
 
+#include "io/geo/tangent.h"
 #include "io/text/word.h"
 #include "solvers/compiler/expr/builtins.h"
 #include "solvers/compiler/expr/define.h"
 #include "solvers/compiler/graph/program.h"
 #include "solvers/forcing/wind.h"
 
+#include <math.h>
 #include <string.h>
 
 static Node value_of_number(Scope *scope, Symbol *symbol) {
@@ -55,6 +57,12 @@ static void add_parameters(ScenarioWind *wind, const Ini *scenario, DatasetReade
     }
 }
 
+/* A vector's components are called NAME.u and so on. */
+static bool is_map(Language *language, const Ini *scenario, const char *field) {
+    const char *name = pool_format(&language->pool, "%.*s", (int)strcspn(field, "."), field);
+    return name && ini_find_section(scenario, "map", name);
+}
+
 static bool add_names(ScenarioWind *wind, const Ini *scenario, const Catalogue *catalogue) {
     static const char *const COORDINATES[] = {"x", "y", "z"};
     static const char *const SPACINGS[] = {"dx", "dy", "dz"};
@@ -66,11 +74,19 @@ static bool add_names(ScenarioWind *wind, const Ini *scenario, const Catalogue *
     }
     wind->maps = POOL_NEW(&language->pool, ScenarioWindInput, catalogue->field_count);
     for (int i = 0; wind->maps && i < catalogue->field_count; i++)
-        if (ini_find_section(scenario, "map", catalogue->fields[i].name))
+        if (is_map(language, scenario, catalogue->fields[i].name))
             wind->maps[i] = add_number(wind, catalogue->fields[i].name, 0);
     Section defines =
         section_view(scenario, ini_find_section(scenario, "define", NULL), &DEFINE_SECTION);
     return wind->maps && defines_declare(language, &defines);
+}
+
+static bool open_crs(ScenarioWind *wind, const Ini *scenario) {
+    const IniSection *grid = ini_find_section(scenario, "grid", NULL);
+    for (size_t i = 0; grid && i < grid->entries.count; i++)
+        if (word_is_among(span_of(grid->entries.at[i].key), "crs"))
+            return projection_open(&wind->crs, grid->entries.at[i].value, &wind->diag);
+    return true;
 }
 
 bool scenario_wind_init(ScenarioWind *wind, const Ini *scenario, DatasetReader *reader,
@@ -86,12 +102,23 @@ bool scenario_wind_init(ScenarioWind *wind, const Ini *scenario, DatasetReader *
     for (int axis = 0; ok && axis < 3; axis++)
         ok = (wind->components[axis] =
                   wind_lower(along, &from, &(Scope){.language = language}, axis));
-    return ok && wind->diag.kind == DIAG_NONE;
+    return ok && (!from.given || open_crs(wind, scenario)) && wind->diag.kind == DIAG_NONE;
 }
 
 void scenario_wind_free(ScenarioWind *wind) {
     language_free(&wind->language);
+    projection_close(wind->crs);
     *wind = (ScenarioWind){0};
+}
+
+static void turn_to_grid(const ScenarioWind *wind, float *arrow) {
+    const Graph *graph = &wind->language.graph;
+    Tangent tangent = tangent_at(wind->crs, graph_number(graph, wind->position[0].node),
+                                 graph_number(graph, wind->position[1].node));
+    double length = hypot(tangent.east[0], tangent.north[0]), cosine = tangent.east[0] / length,
+           sine = tangent.north[0] / length, east = arrow[0], north = arrow[1];
+    arrow[0] = (float)(cosine * east + sine * north);
+    arrow[1] = (float)(cosine * north - sine * east);
 }
 
 void scenario_wind_fill(ScenarioWind *wind, Scene *scene, float *const *maps) {
@@ -111,6 +138,7 @@ void scenario_wind_fill(ScenarioWind *wind, Scene *scene, float *const *maps) {
         program_refresh(&program, graph);
         for (int axis = 0; axis < 3; axis++)
             scene->wind[3 * arrow + axis] = (float)graph_number(graph, wind->components[axis]);
+        if (wind->crs) turn_to_grid(wind, &scene->wind[3 * arrow]);
     }
     program_free(&program);
 }

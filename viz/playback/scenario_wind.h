@@ -2,6 +2,7 @@
    wind. */
 #pragma once
 
+#include "io/geo/projection.h"
 #include "io/output/dataset_reader.h"
 #include "sim/scene/scene.h"
 #include "solvers/compiler/expr/language.h"
@@ -19,6 +20,7 @@ typedef struct {
     ScenarioWindInput time, position[3];
     ScenarioWindInput *maps; /* one for each catalogue field; zeroed unless it is a map */
     Node components[3];
+    Projection *crs; /* NULL unless they are east and north, and must be turned to its axes */
 } ScenarioWind;
 
 /* Returns false if the wind reads something that the output does not hold: a series, a map that was

@@ -5,6 +5,7 @@
 #include "io/text/word.h"
 #include "io/util/library_lock.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -101,6 +102,20 @@ const ArchiveAttribute *archive_attribute(const ArchiveArray *array, const char 
 const char *archive_attribute_text(const ArchiveArray *array, const char *attribute) {
     const ArchiveAttribute *found = archive_attribute(array, attribute);
     return found && found->text ? found->text : "";
+}
+
+const ArchiveArray *archive_bounds(const Archive *archive, const ArchiveArray *coordinate) {
+    char name[256];
+    snprintf(name, sizeof name, "%.*s%s",
+             (int)(archive_base_name(coordinate->name) - coordinate->name), coordinate->name,
+             archive_base_name(archive_attribute_text(coordinate, "bounds")));
+    const ArchiveArray *bounds = archive_find(archive, name);
+    int rank = coordinate->rank;
+    return bounds && bounds->kind && bounds->rank == rank + 1 && bounds->shape[rank] == 2 &&
+                   memcmp(bounds->shape, coordinate->shape, (size_t)rank * sizeof *bounds->shape) ==
+                       0
+               ? bounds
+               : NULL;
 }
 
 bool archive_mentions(const ArchiveArray *array, const char *attribute, const ArchiveArray *other) {

@@ -90,6 +90,10 @@ const ArchiveArray *archive_find(const Archive *archive, const char *name); /* o
 const ArchiveAttribute *archive_attribute(const ArchiveArray *array, const char *name);
 const char *archive_attribute_text(const ArchiveArray *array, const char *attribute);
 
+/* The array that a coordinate's `bounds` names, in its own group, if it has a pair for each value;
+   else NULL. */
+const ArchiveArray *archive_bounds(const Archive *archive, const ArchiveArray *coordinate);
+
 /* Whether an attribute lists the other array's name. */
 bool archive_mentions(const ArchiveArray *array, const char *attribute, const ArchiveArray *other);
 

@@ -157,16 +157,6 @@ static bool stretch(SourceAxis *axis, int role, const GriddedRequest *request, D
 
 /* Reading the edges */
 
-static const ArchiveArray *find_bounds(const SourceFile *source, int role, size_t length) {
-    const ArchiveArray *coordinate = source_file_coordinate(source, role);
-    const ArchiveArray *bounds =
-        coordinate ? archive_find(&source->archive, archive_attribute_text(coordinate, "bounds"))
-                   : NULL;
-    return bounds && bounds->rank == 2 && bounds->shape[0] == length && bounds->shape[1] == 2
-               ? bounds
-               : NULL;
-}
-
 /* Tools that shift a coordinate leave its bounds stale, so an edge is taken only if it lies between
    its points. */
 static void take_bounds(SourceAxis *axis, const double *pairs) {
@@ -194,7 +184,8 @@ static bool read_edges(SourceAxis *axis, SourceFile *source, int role, Diag *dia
     for (size_t i = 1; i < length; i++) edges[i] = (points[i - 1] + points[i]) / 2;
     edges[0] = axis->range.wraps ? (points[0] + points[last] - TURN) / 2 : 2 * points[0] - edges[1];
     edges[length] = 2 * points[last] - edges[last];
-    const ArchiveArray *bounds = find_bounds(source, role, length);
+    const ArchiveArray *coordinate = source_file_coordinate(source, role),
+                       *bounds = coordinate ? archive_bounds(&source->archive, coordinate) : NULL;
     double *pairs = bounds ? calloc(2 * length, sizeof *pairs) : NULL;
     bool ok = !bounds || (pairs ? packing_read_plane(pairs, &source->archive, bounds,
                                                      (size_t[]){0, 0}, (size_t[]){2, length}, diag)

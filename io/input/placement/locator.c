@@ -2,6 +2,7 @@
 #include "io/input/placement/locator.h"
 
 #include "io/input/variable/grid_mapping.h"
+#include "io/text/word.h"
 
 #include <stdlib.h>
 
@@ -106,17 +107,9 @@ static bool open_geographic(Locator *locator, SourceFile *source, const GriddedR
                                   source->variable.dimensions[source->along[role]].name);
     }
     if (!locator->grid || !locator->is_aligned) return true;
-    enum { METRES = 1 << 20 };
-    /* Towards the equator, since a latitude ends at the pole. */
-    double degrees[2][2] = {{0, METRES}, {0, 0}};
-    projection_to_lonlat(locator->grid, 1, degrees[0], degrees[1]);
-    double metres = degrees[1][1] = degrees[1][0] > 0 ? -METRES : METRES;
-    projection_to_lonlat(locator->grid, 1, degrees[0] + 1, degrees[1] + 1);
-    for (int role = 0; role < 2; role++) {
-        locator->axes[role].zero = degrees[role][0];
-        locator->axes[role].factor =
-            (degrees[role][1] - degrees[role][0]) / (role ? metres : METRES);
-    }
+    projection_to_lonlat(locator->grid, 1, &locator->axes[0].zero, &locator->axes[1].zero);
+    for (int role = 0; role < 2; role++)
+        locator->axes[role].factor = 1 / projection_metres_per_degree(locator->grid, role);
     return true;
 }
 
@@ -125,7 +118,9 @@ static bool open_projected(Locator *locator, SourceFile *source, const GriddedRe
     locator->is_degrees = true;
     if (!read_axes(locator, source, request, diag)) return false;
     double unit = projection_unit(locator->file);
-    bool is_angle = unit > 1e6; /* the unit of a satellite's angles of view is its height */
+    /* A satellite's angles of view are already in its projection's unit. */
+    bool is_angle =
+        word_is_among(span_of(source_file_axis_units(source, ROLE_X)), "rad radian radians");
     for (int role = 0; unit > 0 && !is_angle && role < 2; role++)
         if (!axis_convert(&locator->axes[role], source, role, unit, diag)) return false;
     return true;

@@ -249,21 +249,6 @@ static void set_period(FileTime *time, const double bounds[2], bool is_statistic
     time->bounds[1] = fmax(high, time->time);
 }
 
-static bool has_shape_of_bounds(const ArchiveArray *bounds, const ArchiveArray *time) {
-    return bounds->kind && bounds->rank == time->rank + 1 && bounds->shape[time->rank] == 2 &&
-           memcmp(bounds->shape, time->shape, (size_t)time->rank * sizeof *time->shape) == 0 &&
-           (time->rank == 0 || bounds->dimensions[0]);
-}
-
-/* They lie in the time's own group. */
-static const ArchiveArray *find_bounds(const Archive *archive, const ArchiveArray *time) {
-    char name[256];
-    snprintf(name, sizeof name, "%.*s%s", (int)(archive_base_name(time->name) - time->name),
-             time->name, archive_base_name(archive_attribute_text(time, "bounds")));
-    const ArchiveArray *bounds = archive_find(archive, name);
-    return bounds && has_shape_of_bounds(bounds, time) ? bounds : NULL;
-}
-
 /* Bounds should share the time's units, but xarray may give them their own. */
 static bool convert_bounds(TimeReader reader, const ArchiveArray *bounds, double *values) {
     const char *units = archive_attribute_text(bounds, "units");
@@ -279,9 +264,11 @@ static bool convert_bounds(TimeReader reader, const ArchiveArray *bounds, double
 
 static bool read_periods(const TimeReader *reader, const ArchiveArray *time) {
     FileTimes *times = reader->times;
-    const ArchiveArray *bounds = find_bounds(&reader->source->archive, time);
+    const ArchiveArray *bounds = archive_bounds(&reader->source->archive, time);
     Span method = find_method(reader->source->variable.array, time);
-    if (!bounds || word_is_among(method, "point")) return true;
+    /* read_rows matches dimensions by name. */
+    if (!bounds || (time->rank > 0 && !bounds->dimensions[0]) || word_is_among(method, "point"))
+        return true;
     double *values = read_rows(reader, bounds, 2);
     if (!values) return false;
     Packing packing = packing_of_coordinate(bounds);

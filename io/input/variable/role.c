@@ -98,3 +98,9 @@ bool role_is_pressure(const ArchiveArray *coordinate) {
 }
 
 bool role_is_model_level(const char *name) { return is_named(name, MODEL_LEVELS); }
+
+bool role_is_reference_time(const ArchiveArray *coordinate) {
+    return strstr(archive_attribute_text(coordinate, "standard_name"), "reference_time") ||
+           word_is_among(span_of(archive_base_name(coordinate->name)),
+                         "forecast_reference_time reftime");
+}

@@ -23,3 +23,6 @@ bool role_is_pressure(const ArchiveArray *coordinate);
 
 /* Whether the name is one that a weather or ocean model gives to its own levels. */
 bool role_is_model_level(const char *name);
+
+/* Whether it is the time at which a forecast was issued. */
+bool role_is_reference_time(const ArchiveArray *coordinate);

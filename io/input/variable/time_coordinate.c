@@ -31,13 +31,7 @@ static bool has_dates(const ArchiveArray *array) {
            strstr(units, " as %");
 }
 
-/* The time at which a forecast was issued. */
-static bool is_reference_time(const ArchiveArray *array) {
-    return strstr(archive_attribute_text(array, "standard_name"), "reference_time") ||
-           is_named(array, "forecast_reference_time reftime");
-}
-
-/* The time since then. */
+/* The time since a forecast was issued. */
 static bool is_step(const ArchiveArray *array) {
     return array->kind && *archive_attribute_text(array, "units") && !has_dates(array) &&
            (has_standard_name(array, "forecast_period") ||
@@ -121,7 +115,7 @@ static bool may_be_time(const SourceVariable *variable, const ArchiveArray *arra
 /* Higher is better. Without `start`, dates in text are of no use. */
 static int rate(const SourceVariable *variable, const ArchiveArray *array,
                 const GriddedRequest *request) {
-    int rating = 64 * !is_reference_time(array) + 4 * is_listed(variable, array) +
+    int rating = 64 * !role_is_reference_time(array) + 4 * is_listed(variable, array) +
                  2 * is_own(variable, array) + has_dates(array);
     if (!request->has_start) return rating + 8 * (array->kind != ARRAY_NOT_NUMBERS);
     /* WRF's XTIME is rounded to a float. */
@@ -143,7 +137,7 @@ static const ArchiveArray *find_step(const SourceVariable *variable, const Archi
 /* cfgrib's `time` is a reference time, even if its attributes have been lost. */
 static bool lacks_step(const SourceVariable *variable, const ArchiveArray *time,
                        const ArchiveArray *step) {
-    return is_reference_time(time) ||
+    return role_is_reference_time(time) ||
            (step && is_named(step, "step") &&
             (is_listed(variable, step) || is_own(variable, step)) && is_named(time, "time") &&
             has_dates(time) && !archive_attribute(time, "standard_name"));

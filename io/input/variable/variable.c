@@ -87,15 +87,10 @@ static bool choose_array(const ArchiveArray **out, const Archive *archive,
 
 /* Pairing dimensions with coordinates */
 
-/* A forecast also carries its reference time, at which it was issued. */
-static bool is_reference_time(const ArchiveArray *time) {
-    return strstr(archive_attribute_text(time, "standard_name"), "reference_time") != NULL;
-}
-
 /* On Earth, an x without units only numbers the columns, and gives way to a lon(x). */
 static bool is_weak(const Archive *archive, const ArchiveArray *coordinate) {
     CoordinateRole role = role_of(coordinate);
-    return role == ROLE_NONE || is_reference_time(coordinate) ||
+    return role == ROLE_NONE || role_is_reference_time(coordinate) ||
            (archive->request.projection && role <= ROLE_Y && !role_is_degrees(coordinate) &&
             !*archive_attribute_text(coordinate, "units"));
 }
@@ -112,7 +107,7 @@ static int rate_named(const Archive *archive, const ArchiveArray *array, int d,
     /* lon(x) is a coordinate of x, but height(x) is only terrain. */
     CoordinateRole role = role_of(other), named = role_of_name(name);
     if (role == ROLE_NONE || (named != ROLE_NONE && role != named)) return 0;
-    return archive_mentions(array, "coordinates", other) && !is_reference_time(other) ? 3 : 1;
+    return archive_mentions(array, "coordinates", other) && !role_is_reference_time(other) ? 3 : 1;
 }
 
 /* Plain HDF5 may store x and y beside an array, tied to it only by their lengths. Where the lengths

@@ -1,7 +1,8 @@
-/* test_playback.c: an output that grows while it is shown. */
+/* test_playback.c: an output that grows while it is shown, and its wind. */
 #include "tests/support/scratch.h"
 #include "viz/playback/playback.h"
 
+#include "io/geo/projection.h"
 #include "io/output/dataset.h"
 
 enum { TIME, X, FOG, LOG };
@@ -69,8 +70,56 @@ static void new_frames_and_commands_are_seen_after_a_refresh(void **state) {
     check_growing_output("s.zarr");
 }
 
+/* One cell, at x = 1000 km and y = 0, with one field. */
+static void assert_arrow(const char *scenario, const char *field, double u, double v) {
+    Dataset *dataset = NULL;
+    Diag diag = {0};
+    assert_ok(dataset_open(&dataset, "a.nc", (DatasetOptions){0}, &diag), diag);
+    const char *names[] = {"time", "y", "x"};
+    const double coordinates[] = {0, 0, 1e6};
+    int along[3];
+    for (int d = 0; d < 3; d++) {
+        along[d] = dataset_add_dimension(dataset, names[d], d ? 1 : DATASET_UNLIMITED);
+        dataset_add_variable(dataset, names[d], DATASET_DOUBLE, 1, &along[d]);
+    }
+    int values = dataset_add_variable(dataset, field, DATASET_FLOAT, 3, along);
+    dataset_set_text(dataset, DATASET_GLOBAL, "scenario", scenario);
+    dataset_write(dataset, values, 0, 1, (float[]){5});
+    for (int d = 2; d >= 0; d--) dataset_write(dataset, d, 0, 1, &coordinates[d]);
+    assert_ok(dataset_close(dataset, &diag), diag);
+    Playback *playback = NULL;
+    ViewSettings view;
+    Scene scene = {0};
+    assert_ok(playback_open(&playback, "a.nc", &diag) &&
+                  playback_read_view(playback, &view, &diag) &&
+                  scene_prepare(&scene, playback_catalogue(playback), &view, 72, 72, &diag) &&
+                  playback_fill(playback, &scene, 0, &diag),
+              diag);
+    assert_true(playback_catalogue(playback)->has_wind);
+    assert_near(scene.wind[0], u, 1e-4);
+    assert_near(scene.wind[1], v, 1e-4);
+    scene_free(&scene);
+    playback_close(playback);
+}
+
+static void arrows_read_the_components_of_a_vector_map(void **state) {
+    assert_arrow("[map.air]\nvariable = U, V\n[wind]\nv = air.v\n", "air.v", 0, 5);
+}
+
+/* A wind from the south blows towards the pole, which is at x = y = 0. */
+static void arrows_of_a_bearing_are_turned_to_the_grid(void **state) {
+    Projection *polar = NULL;
+    Diag diag;
+    if (!projection_open(&polar, "EPSG:3413", &diag)) skip_for_missing_tool(diag.message);
+    projection_close(polar);
+    assert_arrow("[grid]\ncrs = EPSG:3413\n[wind]\nspeed = 2\nfrom = 180\n", "fog", -2, 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        scratch_test(arrows_read_the_components_of_a_vector_map),
+        scratch_test(arrows_of_a_bearing_are_turned_to_the_grid),
+
         scratch_test(new_frames_and_commands_are_seen_after_a_refresh)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

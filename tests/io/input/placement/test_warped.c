@@ -183,6 +183,22 @@ static void a_projected_file_is_placed_by_its_grid_mapping(void **state) {
     projection_close(local);
 }
 
+/* On the equator, a place 20 degrees from under the satellite is seen at this angle. */
+static void a_satellite_image_is_placed_by_its_angles_of_view(void **state) {
+    projection_close(open_crs("EPSG:32632"));
+    put("x", "x=2", VALUES(-0.1, 0.1), "units=rad");
+    put("y", "y=2", VALUES(-0.1, 0.1), "units=rad");
+    put("view", "", NULL,
+        "grid_mapping_name=geostationary;earth_radius=6371000;"
+        "perspective_point_height=35786000;longitude_of_projection_origin=-75");
+    put("v", "y=2 x=2", VALUES(-0.1, 0.1, -0.1, 0.1), "grid_mapping=view");
+    Projection *local = local_projection(-55, 0);
+    double apart = 20 * M_PI / 180;
+    assert_cells(centred_grid(1, 1000, local), 1e-9,
+                 atan2(6371 * sin(apart), 35786 + 6371 * (1 - cos(apart))));
+    projection_close(local);
+}
+
 /* The central meridian of UTM zone 32 is 9 degrees east, and its scale there 0.9996. */
 static void a_file_in_degrees_drives_a_grid_with_a_crs(void **state) {
     Projection *utm = open_crs("EPSG:32632");
@@ -204,6 +220,7 @@ int main(void) {
         scratch_test(a_global_curvilinear_grid_closes),
         scratch_test(a_moving_nest_is_refused),
         scratch_test(a_projected_file_is_placed_by_its_grid_mapping),
+        scratch_test(a_satellite_image_is_placed_by_its_angles_of_view),
         scratch_test(a_file_in_degrees_drives_a_grid_with_a_crs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
