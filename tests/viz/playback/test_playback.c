@@ -96,8 +96,8 @@ static void assert_arrow(const char *scenario, const char *field, double u, doub
                   playback_fill(playback, &scene, 0, &diag),
               diag);
     assert_true(playback_catalogue(playback)->has_wind);
-    assert_near(scene.wind[0], u, 1e-4);
-    assert_near(scene.wind[1], v, 1e-4);
+    assert_near(scene.wind ? scene.wind[0] : NAN, u, 1e-4);
+    assert_near(scene.wind ? scene.wind[1] : NAN, v, 1e-4);
     scene_free(&scene);
     playback_close(playback);
 }
