@@ -81,7 +81,8 @@ Compensated agent_scope_next_sum(AgentScope *agent, const Scope *caller, int sta
     Node next = declared->next.given ? agent_scope_lower_once(agent, caller, &declared->next,
                                                               &agent->next_states[state])
                                      : old;
-    next = graph_subtract(builder->graph, next, declared->lost);
+    next = graph_subtract(builder->graph, graph_replace(builder->graph, next, declared->step_means),
+                          declared->lost);
     return agent->next_sums[state] = compensate(builder, agent->kind, declared, old, next);
 }
 

@@ -3,6 +3,7 @@
 
 #include "agents/model/ops.h"
 #include "io/csv/csv.h"
+#include "solvers/compiler/graph/derivative.h"
 #include "solvers/field/field.h"
 #include "solvers/grid/lonlat.h"
 #include "solvers/runtime/parallel/directory.h"
@@ -15,6 +16,7 @@ typedef struct {
     Array *column;
     Array *carry;        /* what rounding has left out of it, if its next value is a sum; or NULL */
     Node lost;           /* the amount that takers get from it in this step */
+    NodeMap step_means;  /* for parts of `next`; see agents/step/shared_rates.h */
     const char **labels; /* the names of its values from 0 */
     int label_count;
     bool holds_ids; /* its column has 64-bit integers; see agent_state.h */
@@ -41,7 +43,8 @@ typedef struct {
     Field *field;
     Formula rate;
     Node value;
-    bool is_solved; /* it is part of the solves of field_exchange.h */
+    NodeMap step_means; /* for parts of its rate; see agents/step/shared_rates.h */
+    bool is_solved;     /* it is part of the solves of field_exchange.h */
 } Emission;
 
 typedef struct {

@@ -54,6 +54,12 @@ AgentPath path_reflect(ModelBuilder *builder, const Kind *kind, const Node from[
     return trace(builder, kind, RULE_BOUNCE, from, to);
 }
 
+AgentPath path_stop(ModelBuilder *builder, const Kind *kind, const Node from[3], const Node to[3]) {
+    int rules = 0;
+    for (int face = 0; face <= SOLID_FACE; face++) rules |= RULE_STICK << 2 * face;
+    return trace(builder, kind, rules, from, to);
+}
+
 Node path_next_segment(ModelBuilder *builder, const Kind *kind, const Node from[3],
                        const Node to[3]) {
     return make_move(builder, &op_segment_next, kind, kind->boundary_rules, from, to);

@@ -10,6 +10,9 @@ AgentPath path_trace(ModelBuilder *builder, const Kind *kind, const Node from[3]
 AgentPath path_reflect(ModelBuilder *builder, const Kind *kind, const Node from[3],
                        const Node to[3]);
 
+/* As path_trace, but it ends at the first wall. */
+AgentPath path_stop(ModelBuilder *builder, const Kind *kind, const Node from[3], const Node to[3]);
+
 /* Whether paths are traced from face to face. If not, the axes are independent. */
 bool path_needs_traversal(const ModelBuilder *builder, int rules);
 

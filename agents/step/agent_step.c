@@ -70,7 +70,8 @@ static void lower_update(StepPlan *step, KindPlan *kind_plan) {
     for (int i = 0; i < kind->let_count; i++) agent_scope_let(agent, &agent->scope, i);
     for (int i = 0; i < kind->state_count; i++) agent_scope_next_state(agent, &agent->scope, i);
     for (int i = 0; i < kind->emit_count; i++) {
-        kind->emits[i].value = formula_lower(&kind->emits[i].rate, &agent->scope);
+        kind->emits[i].value = graph_replace(
+            graph, formula_lower(&kind->emits[i].rate, &agent->scope), kind->emits[i].step_means);
         step->field_deposits[kind->emits[i].field->cell_array.index].emitters++;
     }
     messages_lower(agent);

@@ -3,13 +3,12 @@
 #include "agents/step/field_exchange.h"
 
 #include "agents/step/kind_rates.h"
-#include "solvers/advection/courant.h"
+#include "agents/step/shared_rates.h"
 #include "solvers/advection/displacement.h"
-#include "solvers/implicit/cell_exchange.h"
+#include "solvers/diffusion/diffusion.h"
 #include "solvers/implicit/first_balance.h"
 #include "solvers/implicit/implicit_steps.h"
 #include "solvers/implicit/steady_fields.h"
-#include "solvers/source/cell_supply.h"
 
 #include <math.h>
 
@@ -30,19 +29,10 @@ static bool is_taken_from(const StepPlan *step, const FieldGroup *group) {
     return false;
 }
 
-static bool diffuses(ModelBuilder *builder, const Field *field) {
-    Scope scope = scope_at_centre(builder, ALLOW_ALL_LOCAL, builder_time(builder, 0));
-    for (int axis = 0; axis < builder->grid.axes; axis++) {
-        Node value = formula_lower(&field->diffusion[axis], &scope);
-        if (!graph_use_in_plan(builder->graph, value) || graph_number(builder->graph, value) != 0)
-            return true;
-    }
-    return false;
-}
-
 static bool may_be_solved(ModelBuilder *builder, const FieldGroup *group) {
     bool any_diffuses = false;
-    for (size_t i = 0; i < group->count; i++) any_diffuses |= diffuses(builder, group->fields[i]);
+    for (size_t i = 0; i < group->count; i++)
+        any_diffuses |= diffusion_is_given(builder, group->fields[i]);
     return group->fields[0]->is_steady ||
            (any_diffuses && implicit_steps_fit(builder, group) != IMPLICIT_UNSUITED);
 }
@@ -72,10 +62,11 @@ static bool plan_scatter(StepPlan *step, Routine *routine, const KindRates *rate
                 !deposit_allocate(&step->exchange_sums, builder, NULL))
                 continue;
             has_any = true;
+            const EvalPoint point = kind_rates_point(&rates[k]);
             stage_add(&builder->plan, add_stage(step, routine, &rates[k]),
-                      (adds ? deposit_add_at : deposit_max_exponent_at)(
-                          &step->exchange_sums, builder,
-                          cell_at(builder, rates[k].agent->point.position), terms[k]));
+                      (adds ? deposit_add_at
+                            : deposit_max_exponent_at)(&step->exchange_sums, builder,
+                                                       cell_at(builder, point.position), terms[k]));
         }
     return has_any;
 }
@@ -122,42 +113,15 @@ static Node plan_strength(StepPlan *step, const KindRates *rates) {
 
 /* The solve */
 
-/* A shared rate keeps its first value through the solve, so that the other keys agree with it. That
-   is stable only while a cell's agents change it by no more than its value in a step. */
-static void hold_shared_rates(StepPlan *step, Routine *routine, KindRates *rates) {
-    ModelBuilder *builder = step->builder;
-    Graph *graph = builder->graph;
-    const Array *strengths = NULL;
-    for (KindRates *kind = rates; kind < rates + step->count; kind++)
-        for (RateKind which = 0; which < RATES; which++) {
-            if (!kind->shared[which]) continue;
-            if (!strengths) strengths = plan_cell_sums(step, routine, rates, RATES);
-            const Array *column = column_scratch(builder, kind->agent->kind, false);
-            if (!strengths || !column) return;
-            stage_add(&builder->plan, add_stage(step, routine, kind),
-                      column_store(builder, column, own_slot(builder), kind->shared[which]));
-            Node is_held =
-                GRAPH(graph, less, point_read_along(&kind->agent->scope, strengths->now, 0, 0),
-                      builder_number(builder, 1.001 / builder->dt));
-            Node *rate = &kind->rates[which];
-            rate[0] = graph_select(graph, is_held, GRAPH(graph, read_own, column->now), rate[0]);
-            rate[1] = graph_select(graph, is_held, builder_number(builder, 0), rate[1]);
-        }
-}
-
 static void plan_settlement(StepPlan *step, CellExchange *exchange, const KindRates *rates) {
     ModelBuilder *builder = step->builder;
     Plan *plan = &builder->plan;
     Graph *graph = builder->graph;
     const Array *column = column_scratch(builder, rates->agent->kind, false);
-    if (!exchange->share) {
-        exchange->share = plan_cell_array(plan, VARIES_TIME);
-        exchange->reset = plan_routine(plan);
-        exchange->settle = plan_routine(plan);
-    }
+    if (!exchange->share) exchange->share = plan_cell_array(plan, VARIES_TIME);
     if (!plan_ok(plan)) return;
     rates->take->solved = GRAPH(graph, read_own, column->now);
-    Node share = point_read_along(&rates->agent->scope, exchange->share->now, 0, 0),
+    Node share = kind_rates_read_cell(rates, exchange->share),
          demand = graph_scale(graph, rates->rates[RATE_TAKE], builder->dt);
     plan_clear(plan, exchange->reset, column);
     stage_add(
@@ -166,10 +130,16 @@ static void plan_settlement(StepPlan *step, CellExchange *exchange, const KindRa
                      graph_add(graph, rates->take->solved, graph_multiply(graph, demand, share))));
 }
 
-static void plan_cell_exchange(StepPlan *step, Field *field, const KindRates *rates) {
+static void plan_cell_exchange(StepPlan *step, Field *field, const KindRates *rates,
+                               Node defers_sources) {
     ModelBuilder *builder = step->builder;
     CellExchange *exchange = field->exchange = POOL_NEW(builder->pool, CellExchange, 1);
-    if (!exchange || !(exchange->evaluate = plan_routine(&builder->plan))) return;
+    if (!exchange) return;
+    exchange->evaluate = plan_routine(&builder->plan);
+    exchange->reset = plan_routine(&builder->plan);
+    exchange->settle = plan_routine(&builder->plan);
+    exchange->defers_sources = defers_sources;
+    if (!plan_ok(&builder->plan)) return;
     Node *sums[RATES] = {&exchange->take, &exchange->take_slope, &exchange->emission,
                          &exchange->emission_slope};
     for (RateKind which = 0; which < RATES; which++) {
@@ -196,30 +166,10 @@ static bool check_emissions_are_known(const StepPlan *step, const Field *field,
     return true;
 }
 
-/* A uniform node: whether the wind anywhere takes the field over a cell in a step, and further than
-   it diffuses. The solve comes before advection, so it would leave that gap behind every source. */
-static Node plan_wind_dominates(ModelBuilder *builder, const FieldGroup *group) {
-    Graph *graph = builder->graph;
-    Node dominates = builder_number(builder, 0);
-    for (size_t i = 0; i < group->count; i++) {
-        const Field *field = group->fields[i];
-        if (!displacement_axes(builder, field) || !diffuses(builder, field)) continue;
-        Node courant = courant_number(builder, field);
-        Node peclet = graph_multiply(graph, courant, courant_peclet_number(builder, field));
-        dominates = graph_or(
-            graph, dominates,
-            graph_and(graph,
-                      GRAPH(graph, less, builder_number(builder, COURANT_NONE_LAID), courant),
-                      GRAPH(graph, less, builder_number(builder, 2), peclet)));
-    }
-    if (graph_is_uniform(graph, dominates)) return dominates;
-    ReductionPass pass = reduction_pass_start(&builder->plan, builder->step, "Courant numbers");
-    return reduction_max(&pass, &builder->plan.cells, dominates);
-}
-
 /* An explicit exchange has its rate wrong by half of its strength. Where solves are slow, that must
-   be a tenth. */
-static Node plan_is_implicit(StepPlan *step, const GroupExchange *exchange) {
+   be a tenth. A wind that dominates renews the air, so it is right until it would need more than a
+   cell holds. */
+static Node plan_is_implicit(StepPlan *step, const GroupExchange *exchange, const PassingAir *air) {
     ModelBuilder *builder = step->builder;
     Graph *graph = builder->graph;
     Node strength = builder_number(builder, 0);
@@ -228,8 +178,47 @@ static Node plan_is_implicit(StepPlan *step, const GroupExchange *exchange) {
         strength = GRAPH(graph, max, strength, plan_strength(step, rates_of(step, exchange, i)));
     const bool is_slow = implicit_steps_fit(builder, exchange->group) == IMPLICIT_SLOW;
     Node limit = builder_number(builder, 2 * fmax(builder->tolerance, is_slow ? 0.1 : 0));
-    return graph_and(graph, GRAPH(graph, less, limit, strength),
-                     GRAPH(graph, not, plan_wind_dominates(builder, exchange->group)));
+    return GRAPH(graph, less,
+                 graph_select(graph, air->dominates, builder_number(builder, 1.001), limit),
+                 strength);
+}
+
+static void follow_the_air(StepPlan *step, const GroupExchange *exchange, const PassingAir *air,
+                           SubstepClock clock, Routine *solve) {
+    for (size_t k = 0; k < step->count; k++) {
+        const UpwindCells *cells = upwind_cells_plan(air, clock, exchange->rates[k].agent, solve);
+        for (size_t i = 0; cells && i < exchange->group->count; i++) {
+            KindRates *rates = rates_of(step, exchange, i) + k;
+            rates->cells = cells;
+            for (RateKind which = 0; which < RATES; which++)
+                rates->rates[which] = upwind_cells_read(cells, rates->rates[which]);
+        }
+    }
+}
+
+static bool plan_solve(StepPlan *step, GroupExchange *exchange, bool is_early) {
+    ModelBuilder *builder = step->builder;
+    Plan *plan = &builder->plan;
+    const FieldGroup *group = exchange->group;
+    const PassingAir air = passing_air_plan(builder, group);
+    const SubstepClock clock = implicit_steps_new_clock(builder->graph, air.least_substeps);
+    Node is_implicit = plan_is_implicit(step, exchange, &air);
+    Routine *solve = plan_repeat(plan, builder->step, "", is_implicit, NULL);
+    follow_the_air(step, exchange, &air, clock, solve);
+    for (size_t i = 0; plan_ok(plan) && i < group->count; i++) {
+        const KindRates *rates = rates_of(step, exchange, i);
+        group->fields[i]->is_solved_with_agents = is_implicit;
+        plan_cell_exchange(step, group->fields[i], rates, air.dominates);
+        for (size_t k = 0; is_early && plan_ok(plan) && k < step->count; k++)
+            shared_rates_plan(step, &rates[k], group, clock);
+    }
+    if (!plan_ok(plan) ||
+        !(group->fields[0]->is_steady
+              ? steady_fields_plan(&exchange->phase, builder, group, true)
+              : implicit_steps_plan_with_agents(&exchange->phase, builder, group, clock)))
+        return false;
+    plan_include(plan, solve, exchange->phase.solve);
+    return plan_ok(plan);
 }
 
 static bool plan_group(StepPlan *step, GroupExchange *exchange, bool is_early) {
@@ -246,23 +235,10 @@ static bool plan_group(StepPlan *step, GroupExchange *exchange, bool is_early) {
             rates[k] = kind_rates_lower(step, &step->kinds[k], group, group->fields[i], is_early);
         if (!plan_ok(plan) || !check_emissions_are_known(step, group->fields[i], rates))
             return false;
-        needs_solve |=
-            reads_field(step, rates) && (is_steady || diffuses(builder, group->fields[i]));
+        needs_solve |= reads_field(step, rates) &&
+                       (is_steady || diffusion_is_given(builder, group->fields[i]));
     }
-    if (!needs_solve) return true;
-    Node is_implicit = plan_is_implicit(step, exchange);
-    Routine *solve = plan_repeat(plan, builder->step, "", is_implicit, NULL);
-    for (size_t i = 0; i < group->count; i++) {
-        group->fields[i]->is_solved_with_agents = is_implicit;
-        hold_shared_rates(step, solve, rates_of(step, exchange, i));
-        plan_cell_exchange(step, group->fields[i], rates_of(step, exchange, i));
-    }
-    if (!plan_ok(plan) ||
-        !(is_steady ? steady_fields_plan(&exchange->phase, builder, group, true)
-                    : implicit_steps_plan_with_agents(&exchange->phase, builder, group)))
-        return false;
-    plan_include(plan, solve, exchange->phase.solve);
-    return plan_ok(plan);
+    return !needs_solve || plan_solve(step, exchange, is_early);
 }
 
 static bool is_exchanged(const StepPlan *step, const FieldGroup *group) {
@@ -272,9 +248,10 @@ static bool is_exchanged(const StepPlan *step, const FieldGroup *group) {
     return is_taken_from(step, group);
 }
 
-/* Takes need an early solve. So does secretion into a steady field, for the first balance. */
+/* Takes need an early solve. So does secretion into a steady field, for the first balance, and one
+   whose rate other keys share. */
 static bool is_solved_early(StepPlan *step, const FieldGroup *group) {
-    bool is_known = group->fields[0]->is_steady, reads_own = false;
+    bool is_known = true, reads_own = false, is_shared = group->fields[0]->is_steady;
     for (size_t i = 0; is_known && i < group->count; i++)
         for (const KindPlan *kind_plan = step->kinds; kind_plan < step->kinds + step->count;
              kind_plan++) {
@@ -282,8 +259,9 @@ static bool is_solved_early(StepPlan *step, const FieldGroup *group) {
             Node rate = emission ? kind_rates_lower_early(step, kind_plan->kind, emission) : 0;
             is_known &= !emission || rate;
             reads_own |= rate && field_is_read_by(step->builder, &rate, 1, group->fields[i]);
+            is_shared |= rate && shared_rates_exist(step, kind_plan->kind, group, group->fields[i]);
         }
-    return is_taken_from(step, group) || (is_known && reads_own);
+    return is_taken_from(step, group) || (is_known && reads_own && is_shared);
 }
 
 static bool plan_groups(StepPlan *step, bool is_early) {
@@ -298,11 +276,50 @@ static bool plan_groups(StepPlan *step, bool is_early) {
     return ok && plan_ok(&step->builder->plan);
 }
 
+static bool kind_reads(StepPlan *step, Kind *kind, const Field *exchanged, const Field *read) {
+    const Take *take = kind_find_take(kind, exchanged);
+    const Emission *emission = kind_find_emission(kind, exchanged);
+    AgentScope *probe = take || emission ? kind_rates_new_probe(step, kind) : NULL;
+    if (!probe) return false;
+    Node zero = builder_number(step->builder, 0);
+    const Node rates[] = {take ? formula_lower(&take->rate, &probe->scope) : zero,
+                          emission ? formula_lower(&emission->rate, &probe->scope) : zero};
+    return plan_ok(&step->builder->plan) &&
+           field_is_read_by(step->builder, rates, COUNT_OF(rates), read);
+}
+
+/* Two groups that would each be solved must be solved together, if an agent's exchange with one
+   reads the other: as in take.a = a * b and take.b = a * b. */
+static bool join_groups(StepPlan *step) {
+    ModelBuilder *builder = step->builder;
+    FieldGroup *groups = NULL;
+    size_t count = 0, solved_count = 0;
+    Field **solved = POOL_NEW(builder->pool, Field *, builder->fields.count);
+    if (!solved || !field_groups_find(builder, &groups, &count)) return false;
+    for (const FieldGroup *group = groups; group < groups + count; group++)
+        for (size_t i = 0; !group->fields[0]->is_steady && i < group->count; i++) {
+            Field *field = group->fields[i];
+            bool reads_own = false;
+            for (size_t k = 0; k < step->count; k++)
+                reads_own |= kind_reads(step, step->kinds[k].kind, field, field);
+            if (reads_own && diffusion_is_given(builder, field) && may_be_solved(builder, group))
+                solved[solved_count++] = field;
+        }
+    for (size_t a = 0; a < solved_count; a++)
+        for (size_t b = 0; b < solved_count; b++)
+            for (const KindPlan *plan = step->kinds; a != b && plan < step->kinds + step->count;
+                 plan++)
+                if (kind_reads(step, plan->kind, solved[a], solved[a]) &&
+                    kind_reads(step, plan->kind, solved[b], solved[a]))
+                    field_groups_join(solved[a], solved[b]);
+    return plan_ok(&builder->plan);
+}
+
 bool field_exchange_plan_takes(StepPlan *step) {
     ModelBuilder *builder = step->builder;
     FieldGroup *groups = NULL;
     if (!step->count) return first_balance_plan_start(builder);
-    if (!field_groups_find(builder, &groups, &step->exchange_count) ||
+    if (!join_groups(step) || !field_groups_find(builder, &groups, &step->exchange_count) ||
         !(step->exchanges = POOL_NEW(builder->pool, GroupExchange, step->exchange_count)))
         return false;
     for (size_t i = 0; i < step->exchange_count; i++) step->exchanges[i].group = &groups[i];
@@ -322,7 +339,7 @@ static void limit_emissions(StepPlan *step, const Field *field, bool has_wind) {
     for (size_t k = 0; rates && k < step->count; k++) {
         Emission *emission = kind_find_emission(step->kinds[k].kind, field);
         if (emission && emission->is_solved && !has_wind) emission = NULL;
-        rates[k] = (KindRates){step->kinds[k].after_claims, .emission = emission};
+        rates[k] = (KindRates){step->kinds[k].after_claims, field, .emission = emission};
         rates[k].rates[RATE_EMISSION_SLOPE] =
             emission ? kind_rates_emission_slope(rates[k].agent, field, emission->value)
                      : builder_number(builder, 0);
@@ -352,15 +369,6 @@ bool field_exchange_plan_emissions(StepPlan *step) {
     return ok && plan_ok(&builder->plan);
 }
 
-/* What was emitted too late for the solve starts to diffuse in the next step. */
-static void plan_late_emissions(ModelBuilder *builder, Routine *routine, const Field *field) {
-    if (graph_is(builder->graph, field->from_agents, 0)) return;
-    Stage *stage = plan_stage(&builder->plan, routine, "late emissions", &builder->plan.cells);
-    Node gain = graph_scale(builder->graph, field->from_agents, builder->dt);
-    budget_record(builder, stage, &field->budget, BUDGET_AGENTS, gain);
-    field_add(builder, stage, field, gain);
-}
-
 bool field_exchange_plan_commits(StepPlan *step) {
     ModelBuilder *builder = step->builder;
     Plan *plan = &builder->plan;
@@ -370,8 +378,6 @@ bool field_exchange_plan_commits(StepPlan *step) {
         Routine *commit = plan_repeat(plan, builder->step, "",
                                       exchange->group->fields[0]->is_solved_with_agents, NULL);
         implicit_phase_plan_commit(&exchange->phase, plan, commit);
-        for (size_t k = 0; k < exchange->group->count; k++)
-            plan_late_emissions(builder, commit, exchange->group->fields[k]);
     }
     return plan_ok(plan);
 }

@@ -4,8 +4,6 @@
 #include "solvers/compiler/graph/derivative.h"
 #include "solvers/implicit/substep_start.h"
 
-#include <stdlib.h>
-
 Take *kind_find_take(const Kind *kind, const Field *field) {
     for (int i = 0; i < kind->take_count; i++)
         if (kind->takes[i].field == field) return &kind->takes[i];
@@ -45,12 +43,18 @@ static NodeMap change_reads(AgentScope *agent, const Field *field, Node rate, No
     return (NodeMap){from, to, count};
 }
 
+Node kind_rates_own_slope(AgentScope *agent, const Field *field, Node rate) {
+    Graph *graph = builder_of(&agent->scope)->graph;
+    Node value = own_cell(agent, field), one = graph_constant(graph, 1), slope = 0;
+    return rate && graph_derive(graph, &slope, &rate, 1, (NodeMap){&value, &one, 1}) ? slope : 0;
+}
+
 /* By the agent's own cell, or by all the cells that it reads together: `choose` picks the one that
    damps a solve more. */
 static Node slope_of(AgentScope *agent, const Field *field, Node rate, const Op *choose) {
     Graph *graph = builder_of(&agent->scope)->graph;
-    Node value = own_cell(agent, field), one = graph_constant(graph, 1), slopes[2] = {0};
-    if (!rate || !graph_derive(graph, &slopes[0], &rate, 1, (NodeMap){&value, &one, 1}) ||
+    Node one = graph_constant(graph, 1), slopes[2] = {kind_rates_own_slope(agent, field, rate)};
+    if (!slopes[0] ||
         !graph_derive(graph, &slopes[1], &rate, 1, change_reads(agent, field, rate, one, false)))
         return 0;
     return slopes[0] == slopes[1] ? slopes[0] : graph_make(graph, choose, 2, slopes);
@@ -74,61 +78,12 @@ static Node strength_of(AgentScope *agent, const Field *field, Node rate, Node s
     return GRAPH(graph, max, GRAPH(graph, abs, slope), graph_select(graph, size, secant, zero));
 }
 
-static AgentScope *new_probe(StepPlan *step, Kind *kind) {
+AgentScope *kind_rates_new_probe(StepPlan *step, Kind *kind) {
     ModelBuilder *builder = step->builder;
     AgentScope *probe = agent_scope_new(builder, kind, AGENT_AT_STEP_START,
                                         builder_time(builder, 0), step->searches);
     if (probe) probe->is_probe = true;
     return probe;
-}
-
-/* Whether `other` holds the rate, or a part of it that computes from the field. */
-static bool holds_part(Graph *graph, Node other, Node rate, const Field *field) {
-    Program parts, others = {0};
-    if (!other || !program_build(&parts, graph, &rate, 1)) return false;
-    bool *reads = calloc(parts.nodes.count, sizeof *reads), holds = false;
-    const bool ok =
-        (reads || diag_no_memory(graph->diag)) && program_build(&others, graph, &other, 1);
-    for (size_t k = 0; ok && k < parts.nodes.count; k++) {
-        const Instruction *part = &parts.instructions.at[k];
-        Node node = parts.nodes.at[k];
-        reads[k] = node == field->cell_array.array->now;
-        for (int i = 0; i < part->count; i++) reads[k] |= reads[part->slots[i]];
-        holds |= reads[k] && part->op && (node == rate || !part->op->loads_cell) &&
-                 program_has(&others, graph, node);
-    }
-    free(reads);
-    program_free(&parts);
-    program_free(&others);
-    return holds;
-}
-
-static bool is_other_exchange(AgentScope *probe, const FieldGroup *group, const Field *target,
-                              const Formula *rate, const Field *field) {
-    for (size_t i = 0; i < group->count; i++)
-        if (group->fields[i] == target) return false;
-    Node value = formula_lower(rate, &probe->scope);
-    return value && field_is_read_by(builder_of(&probe->scope), &value, 1, field);
-}
-
-/* Whether the agent keeps account of a rate in a state, or passes it on to another group. */
-static bool is_shared(StepPlan *step, Kind *kind, const FieldGroup *group, const Field *field,
-                      Node rate) {
-    if (field->is_steady || !rate || !field_is_read_by(step->builder, &rate, 1, field))
-        return false;
-    AgentScope *probe = new_probe(step, kind);
-    bool shared = false;
-    for (int i = 0; probe && i < kind->state_count; i++)
-        shared |= kind->states[i].next.given &&
-                  holds_part(step->builder->graph,
-                             formula_lower(&kind->states[i].next, &probe->scope), rate, field);
-    for (int i = 0; probe && i < kind->take_count; i++)
-        shared |=
-            is_other_exchange(probe, group, kind->takes[i].field, &kind->takes[i].rate, field);
-    for (int i = 0; probe && i < kind->emit_count; i++)
-        shared |=
-            is_other_exchange(probe, group, kind->emits[i].field, &kind->emits[i].rate, field);
-    return shared;
 }
 
 static Node take_slope(AgentScope *agent, const Field *field, Node rate) {
@@ -139,8 +94,7 @@ static Node take_slope(AgentScope *agent, const Field *field, Node rate) {
 }
 
 /* An explicit take is removed in one lump, so all of it is an effect. */
-static void lower_take(KindRates *rates, StepPlan *step, const FieldGroup *group,
-                       const Field *field) {
+static void lower_take(KindRates *rates, const FieldGroup *group, const Field *field) {
     AgentScope *agent = rates->agent;
     ModelBuilder *builder = builder_of(&agent->scope);
     Node zero = builder_number(builder, 0), rate = formula_lower(&rates->take->rate, &agent->scope),
@@ -149,12 +103,11 @@ static void lower_take(KindRates *rates, StepPlan *step, const FieldGroup *group
     rates->rates[RATE_TAKE] = GRAPH(builder->graph, max, held, zero);
     rates->rates[RATE_TAKE_SLOPE] = take_slope(agent, field, held);
     rates->strength = strength_of(agent, field, demand, take_slope(agent, field, rate), demand);
-    if (is_shared(step, agent->kind, group, field, rate)) rates->shared[RATE_TAKE] = demand;
 }
 
 /* An explicit emission is a gain during diffusion, so its effect is only how it changes itself. */
-static void lower_emission(KindRates *rates, StepPlan *step, const FieldGroup *group,
-                           const Field *field, Node rate) {
+static void lower_emission(KindRates *rates, const FieldGroup *group, const Field *field,
+                           Node rate) {
     AgentScope *agent = rates->agent;
     ModelBuilder *builder = builder_of(&agent->scope);
     Graph *graph = builder->graph;
@@ -162,8 +115,6 @@ static void lower_emission(KindRates *rates, StepPlan *step, const FieldGroup *g
          change = graph_scale(graph, rate, builder->dt / builder->grid.volume);
     if (!graph_substitute(graph, &after, &rate, 1, change_reads(agent, field, rate, change, true)))
         return;
-    if (is_shared(step, agent->kind, group, field, rate))
-        rates->shared[RATE_EMISSION] = after = rate;
     rates->rates[RATE_EMISSION] = held;
     rates->rates[RATE_EMISSION_SLOPE] = kind_rates_emission_slope(agent, field, held);
     rates->strength =
@@ -173,7 +124,7 @@ static void lower_emission(KindRates *rates, StepPlan *step, const FieldGroup *g
 }
 
 Node kind_rates_lower_early(StepPlan *step, Kind *kind, const Emission *emission) {
-    AgentScope *probe = new_probe(step, kind);
+    AgentScope *probe = kind_rates_new_probe(step, kind);
     if (!probe) return 0;
     Node rate = formula_lower(&emission->rate, &probe->scope);
     return probe->needs_results ? 0 : rate;
@@ -183,15 +134,27 @@ KindRates kind_rates_lower(StepPlan *step, const KindPlan *kind_plan, const Fiel
                            const Field *field, bool is_early) {
     Node zero = builder_number(step->builder, 0);
     KindRates rates = {is_early ? kind_plan->at_start : kind_plan->after_claims,
+                       field,
                        kind_find_take(kind_plan->kind, field),
                        kind_find_emission(kind_plan->kind, field),
                        {zero, zero, zero, zero},
                        .strength = zero};
-    if (rates.take) lower_take(&rates, step, group, field);
+    if (rates.take) lower_take(&rates, group, field);
     Node emission = !rates.emission ? 0
                     : is_early      ? kind_rates_lower_early(step, kind_plan->kind, rates.emission)
                                     : rates.emission->value;
-    if (emission) lower_emission(&rates, step, group, field, emission);
+    if (emission) lower_emission(&rates, group, field, emission);
     else rates.emission = NULL;
     return rates;
+}
+
+EvalPoint kind_rates_point(const KindRates *rates) {
+    return rates->cells ? upwind_cells_point(rates->cells, rates->field) : rates->agent->point;
+}
+
+Node kind_rates_read_cell(const KindRates *rates, const Array *array) {
+    const EvalPoint point = kind_rates_point(rates);
+    Scope scope = rates->agent->scope;
+    scope.point = &point;
+    return point_read_along(&scope, array->now, 0, 0);
 }

@@ -176,6 +176,16 @@ Node diffusion_tensor_boundary_gain(const Diffusivity *diffusivity, ModelBuilder
                           flux_limiter_dirichlet_gain(diffusivity, builder));
 }
 
+bool diffusion_is_given(ModelBuilder *builder, const Field *field) {
+    Scope scope = scope_at_centre(builder, ALLOW_ALL_LOCAL, builder_time(builder, 0));
+    for (int axis = 0; axis < builder->grid.axes; axis++) {
+        Node value = formula_lower(&field->diffusion[axis], &scope);
+        if (!graph_use_in_plan(builder->graph, value) || graph_number(builder->graph, value) != 0)
+            return true;
+    }
+    return false;
+}
+
 Node diffusion_flux_rate(const Diffusivity *diffusivity, ModelBuilder *builder, Node time) {
     return sum_over_boundaries(diffusivity, builder, flux_term, time);
 }

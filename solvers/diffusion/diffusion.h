@@ -32,3 +32,6 @@ Node diffusion_flux_supply(ModelBuilder *builder, Field *field, Node time);
 /* The gain from neighbouring cells in a forward Euler step, by the field's own stencil. */
 Node diffusion_euler_gain(const Diffusivity *diffusivity, ModelBuilder *builder, Node time,
                           Node span);
+
+/* False if the field's D is known to be 0 along every axis. */
+bool diffusion_is_given(ModelBuilder *builder, const Field *field);

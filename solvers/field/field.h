@@ -52,6 +52,7 @@ struct Field {
        their sums, or NULL, and a uniform node that is 1 in such a step. */
     CellExchange *exchange;
     Node is_solved_with_agents;
+    Field *joined;               /* see field_groups_join; or NULL */
     Array *substep_start;        /* see solvers/implicit/substep_start.h */
     const struct Newton *newton; /* for inspection; NULL unless the field may be solved for */
 

@@ -30,9 +30,8 @@ static bool join_dependencies(ModelBuilder *builder, size_t *parents, size_t ind
         return false;
     for (size_t i = 0; i < builder->fields.count; i++) {
         const Field *other = builder->fields.at[i];
-        if (other->is_steady != field->is_steady ||
-            !program_has(&program, builder->graph, other->cell_array.array->now))
-            continue;
+        const bool is_read = program_has(&program, builder->graph, other->cell_array.array->now);
+        if (other->is_steady != field->is_steady || !(is_read || other == field->joined)) continue;
         size_t a = find_root(parents, i), b = find_root(parents, index);
         parents[a > b ? a : b] = a > b ? b : a;
     }
@@ -73,4 +72,16 @@ bool field_groups_find(ModelBuilder *builder, FieldGroup **groups, size_t *count
         members += group->count;
     }
     return true;
+}
+
+void field_groups_join(Field *a, Field *b) {
+    while (a->joined) a = a->joined;
+    while (b->joined) b = b->joined;
+    if (a != b) a->joined = b;
+}
+
+bool field_group_has(const FieldGroup *group, const Field *field) {
+    for (size_t i = 0; i < group->count; i++)
+        if (group->fields[i] == field) return true;
+    return false;
 }

@@ -12,3 +12,8 @@ typedef struct {
 
 /* The groups live in the builder's pool, and are ordered by their first fields. */
 bool field_groups_find(ModelBuilder *builder, FieldGroup **groups, size_t *count);
+
+/* Puts two fields in one group from the next field_groups_find on. */
+void field_groups_join(Field *a, Field *b);
+
+bool field_group_has(const FieldGroup *group, const Field *field);

@@ -186,8 +186,8 @@ bool field_equation_lower(FieldEquation *equation, ModelBuilder *builder, const 
     for (BudgetTerm term = 0; term < BUDGET_TERMS; term++)
         terms[term] = linearise(equation, builder,
                                 substep_start_hold_switches(builder, group, rates[term]), perfect);
-    terms[BUDGET_SOURCES] =
-        (LinearGain){graph_scale(graph, field->from_sources, builder->dt), zero};
+    terms[BUDGET_SOURCES] = (LinearGain){
+        graph_scale(graph, cell_exchange_sources(graph, field, false), builder->dt), zero};
     for (BudgetTerm term = BUDGET_SOURCES; term < BUDGET_RESIDUAL; term++)
         if (term != BUDGET_AGENTS) local = add_gains(graph, local, terms[term]);
     Node fixed = diffusion_dirichlet_gain(equation->diffusivity, builder, equation->time,

@@ -30,9 +30,10 @@ typedef struct {
     Newton *newton;
     TryResult *results;
     double tolerance;
-    Node passes, has_solved;        /* null nodes, unless the steps may be given up */
-    Node substeps, has_more, again; /* variables that the host sets */
-    double done, last_try; /* substeps: of this try so far, and of the one before if it converged */
+    Node passes, has_solved; /* null nodes, unless the steps may be given up */
+    SubstepClock clock;
+    Node has_more, again;     /* variables that the host sets */
+    double last_try;          /* the substeps of the try before, if it converged */
     double stiffness, growth; /* the largest in this try, as in a NewtonReport */
 } ImplicitSteps;
 
@@ -65,15 +66,16 @@ static void set(const ImplicitSteps *steps, Node variable, double number) {
 }
 
 static void start_try(ImplicitSteps *steps, double substeps) {
-    set(steps, steps->substeps, substeps);
-    steps->done = steps->stiffness = steps->growth = 0;
+    set(steps, steps->clock.count, substeps);
+    set(steps, steps->clock.done, 0);
+    steps->stiffness = steps->growth = 0;
     newton_discard_gains(steps->newton);
 }
 
 static bool start_tries(void *data, Engine *engine, Diag *diag) {
     (void)engine, (void)diag;
     ImplicitSteps *steps = data;
-    double least = 1;
+    double least = fmin(fmax(value_of(steps, steps->clock.least), 1), MAX_SUBSTEPS);
     for (size_t i = 0; i < steps->group->count; i++)
         least = fmax(least, (double)steps->group->fields[i]->substeps);
     steps->last_try = 0;
@@ -87,8 +89,10 @@ static bool end_substep(void *data, Engine *engine, Diag *diag) {
     const NewtonReport *report = newton_report(steps->newton);
     steps->stiffness = fmax(steps->stiffness, report->stiffness);
     steps->growth = fmax(steps->growth, report->growth);
+    const double done = value_of(steps, steps->clock.done) + 1;
+    set(steps, steps->clock.done, done);
     set(steps, steps->has_more,
-        report->outcome == NEWTON_CONVERGED && ++steps->done < value_of(steps, steps->substeps));
+        report->outcome == NEWTON_CONVERGED && done < value_of(steps, steps->clock.count));
     return true;
 }
 
@@ -131,7 +135,8 @@ static bool judge_try(void *data, Engine *engine, Diag *diag) {
     ImplicitSteps *steps = data;
     /* A second try mostly serves only to measure the error, so it may cost only a small part. */
     const double margin = steps->last_try ? 1 : 6;
-    const double substeps = value_of(steps, steps->substeps), next = next_substeps(steps, substeps);
+    const double substeps = value_of(steps, steps->clock.count),
+                 next = next_substeps(steps, substeps);
     const bool may_go_on = steps->passes
                                ? margin * next * SUBSTEP_PASSES < value_of(steps, steps->passes)
                                : substeps < MAX_SUBSTEPS;
@@ -193,7 +198,6 @@ static bool plan_steps(const ImplicitPhase *phase, ImplicitSteps settings,
     if (!steps || !trial_fields_create(&trial, builder, group)) return false;
     *steps = settings;
     steps->results = POOL_NEW(builder->pool, TryResult, group->count);
-    steps->substeps = graph_variable(builder->graph, VARIES_TIME, 1);
     steps->has_more = graph_variable(builder->graph, VARIES_TIME, 0);
     steps->again = graph_variable(builder->graph, VARIES_TIME, 0);
     bool has_budget = false;
@@ -203,7 +207,8 @@ static bool plan_steps(const ImplicitPhase *phase, ImplicitSteps settings,
         steps->results[i].diffusion_number = group->fields[i]->diffusion_number;
         has_budget |= group->fields[i]->budget.enabled;
     }
-    steps->newton = plan_ok(plan) ? newton_plan(builder, group, equations, steps->substeps) : NULL;
+    steps->newton =
+        plan_ok(plan) ? newton_plan(builder, group, equations, steps->clock.count) : NULL;
     if (!steps->newton || !trial_fields_redirect(&trial, newton_routine(steps->newton)))
         return false;
     plan_tries(steps, &trial, equations, phase->solve);
@@ -213,8 +218,13 @@ static bool plan_steps(const ImplicitPhase *phase, ImplicitSteps settings,
     return plan_ok(plan);
 }
 
+SubstepClock implicit_steps_new_clock(Graph *graph, Node least) {
+    Node count = graph_variable(graph, VARIES_TIME, 1);
+    return (SubstepClock){least, count, graph_variable(graph, VARIES_TIME, 0)};
+}
+
 bool implicit_steps_plan_with_agents(ImplicitPhase *out, ModelBuilder *builder,
-                                     const FieldGroup *group) {
+                                     const FieldGroup *group, SubstepClock clock) {
     Plan *plan = &builder->plan;
     FieldEquation *equations = POOL_NEW(builder->pool, FieldEquation, group->count);
     Diffusivity *diffusivities = POOL_NEW(builder->pool, Diffusivity, group->count);
@@ -223,8 +233,10 @@ bool implicit_steps_plan_with_agents(ImplicitPhase *out, ModelBuilder *builder,
         if (diffusivity_plan(&diffusivities[i], builder, group->fields[i], out->solve))
             equations[i].diffusivity = &diffusivities[i];
     return plan_ok(plan) &&
-           plan_steps(out, (ImplicitSteps){builder, group, .tolerance = builder->tolerance},
-                      equations);
+           plan_steps(
+               out,
+               (ImplicitSteps){builder, group, .tolerance = builder->tolerance, .clock = clock},
+               equations);
 }
 
 /* A tenth of the tolerance makes them about as accurate as the super-steps that they replace. */
@@ -238,6 +250,35 @@ bool implicit_steps_plan_if_cheaper(ImplicitPhase *out, ModelBuilder *builder,
     equation->diffusivity = diffusivity;
     return plan_steps(out,
                       (ImplicitSteps){builder, group, .tolerance = 0.1 * builder->tolerance,
-                                      .passes = passes, .has_solved = has_solved},
+                                      .passes = passes, .has_solved = has_solved,
+                                      .clock = implicit_steps_new_clock(
+                                          builder->graph, builder_number(builder, 1))},
                       equation);
+}
+
+static void plan_gain(ModelBuilder *builder, Routine *routine, const Field *field, BudgetTerm term,
+                      Node rate) {
+    if (graph_is(builder->graph, rate, 0)) return;
+    Stage *stage =
+        plan_stage(&builder->plan, routine, "gains after the solve", &builder->plan.cells);
+    Node gain = graph_scale(builder->graph, rate, builder->dt);
+    budget_record(builder, stage, &field->budget, term, gain);
+    field_add(builder, stage, field, gain);
+}
+
+void implicit_steps_plan_deferred_gains(ModelBuilder *builder, const FieldGroup *group) {
+    Plan *plan = &builder->plan;
+    if (!group->fields[0]->exchange) return;
+    Routine *gains = plan_routine(plan);
+    for (size_t i = 0; i < group->count; i++) {
+        const Field *field = group->fields[i];
+        plan_gain(builder, gains, field, BUDGET_AGENTS, field->from_agents);
+        plan_gain(builder, gains, field, BUDGET_SOURCES,
+                  cell_exchange_sources(builder->graph, field, true));
+    }
+    if (plan_ok(plan) && gains->actions.count)
+        plan_include(
+            plan,
+            plan_repeat(plan, builder->step, "", group->fields[0]->is_solved_with_agents, NULL),
+            gains);
 }

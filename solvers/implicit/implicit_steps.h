@@ -5,6 +5,7 @@
 
 #include "solvers/diffusion/diffusivity.h"
 #include "solvers/field/field_group.h"
+#include "solvers/implicit/cell_exchange.h"
 #include "solvers/implicit/implicit_phase.h"
 
 typedef enum {
@@ -15,9 +16,15 @@ typedef enum {
 
 ImplicitFit implicit_steps_fit(ModelBuilder *builder, const FieldGroup *group);
 
+SubstepClock implicit_steps_new_clock(Graph *graph, Node least);
+
 /* For a group that agents take from or emit into. If no solution is found, the run fails. */
 bool implicit_steps_plan_with_agents(ImplicitPhase *out, ModelBuilder *builder,
-                                     const FieldGroup *group);
+                                     const FieldGroup *group, SubstepClock clock);
+
+/* In the place of the group's explicit phase: adds what such a solve has left out. That is what was
+   emitted too late for it, and the sources if it defers them. */
+void implicit_steps_plan_deferred_gains(ModelBuilder *builder, const FieldGroup *group);
 
 /* For one field with a large diffusion number, in place of explicit steps that would take `passes`
    over the grid, a uniform node. The solve gives up if it would cost more. It sets the variable

@@ -271,9 +271,8 @@ void region_balance_plan_closure(const RegionBalance *balance, Routine *routine,
         if (!graph_is(builder->graph, gain, 0))
             gains[term] = reduction_sum(&pass, &plan->cells, gain);
     }
-    if (field->exchange && field->exchange->share) {
+    if (field->exchange && field->exchange->share)
         stage_store(plan, stage, field->exchange->share->now, share_of_demand(balance, correction));
-        plan_include(plan, routine, field->exchange->settle);
-    }
+    if (field->exchange) plan_include(plan, routine, field->exchange->settle);
     plan_addition(builder, equation, routine, plan_read(plan, corrections, 0, 0), stays_positive);
 }

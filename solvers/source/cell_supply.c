@@ -78,7 +78,10 @@ bool cell_supply_plan_faces(ModelBuilder *builder) {
     for (size_t i = 0; plan_ok(&builder->plan) && i < builder->fields.count; i++) {
         Field *field = builder->fields.at[i];
         if (!displacement_axes(builder, field)) continue;
-        Node supply = diffusion_flux_supply(builder, field, time);
+        /* A solve with agents has had all of the flux. */
+        Node supply =
+            graph_select(builder->graph, field->is_solved_with_agents, builder_number(builder, 0),
+                         diffusion_flux_supply(builder, field, time));
         if (!graph_is(builder->graph, supply, 0))
             field->from_faces =
                 cell_supply_lay(builder, field, BUDGET_BOUNDARY, solid_mask(builder, supply, 0));

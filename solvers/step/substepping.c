@@ -297,6 +297,7 @@ static Routine *plan_implicit(const GroupPlanner *planner, Node passes) {
     Plan *plan = &builder->plan;
     Node has_solved = planner->group->fields[0]->is_solved_with_agents;
     ImplicitPhase phase;
+    implicit_steps_plan_deferred_gains(builder, planner->group);
     if (may_be_implicit(planner)) {
         has_solved = graph_variable(builder->graph, VARIES_TIME, 0);
         if (!implicit_steps_plan_if_cheaper(&phase, builder, planner->group,

@@ -18,6 +18,11 @@ bool graph_derive(Graph *graph, Node *out, const Node *roots, size_t count, Node
    draws a random number keeps the arguments that it had. */
 bool graph_substitute(Graph *graph, Node *out, const Node *roots, size_t count, NodeMap map);
 
+/* That, for one root. */
+static inline Node graph_replace(Graph *graph, Node root, NodeMap map) {
+    return !root || !map.count || graph_substitute(graph, &root, &root, 1, map) ? root : 0;
+}
+
 /* Whether an operation is linear in some of its arguments together: bit k stands for argument k. */
 bool op_is_linear_in(const Op *op, unsigned arguments);
 

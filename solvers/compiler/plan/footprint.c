@@ -165,7 +165,6 @@ static bool may_index_ghosts(const Footprint *footprint, Node node, const Array 
            argument_made_by(footprint, node, &op_other_number);
 }
 
-/* Agents deposit only in their own cells, but may claim other cells. */
 void footprint_add_entry(Footprint *footprint, Node node, int argument, AccessKind kind) {
     Node pointer = argument_of(footprint, node, argument),
          cell = argument_made_by(footprint, node, &op_cell_number);

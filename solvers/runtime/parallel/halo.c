@@ -64,15 +64,29 @@ static ArrayTransfer column_transfer(const Array *column, ExchangeOp op) {
     return (ArrayTransfer){column, column->domain->ghosts.route, op, column->count, 1};
 }
 
-static bool queue_transfer(Halo *halo, const ArrayAccess *access, ExchangeOp op, Diag *diag) {
+/* Its route is NULL on failure. */
+static ArrayTransfer transfer_of(Halo *halo, const ArrayAccess *access, ExchangeOp op, Diag *diag) {
     const Plan *plan = halo->exchange.plan;
-    ArrayTransfer transfer =
-        access->array->domain
-            ? column_transfer(access->array, op)
-            : (ArrayTransfer){access->array, halo_route(halo, access->depth, diag), op,
-                              plan->shape.cells[plan->decomposition.axis], access->inner};
+    return access->array->domain
+               ? column_transfer(access->array, op)
+               : (ArrayTransfer){access->array, halo_route(halo, access->depth, diag), op,
+                                 plan->shape.cells[plan->decomposition.axis], access->inner};
+}
+
+static bool queue_transfer(Halo *halo, const ArrayAccess *access, ExchangeOp op, Diag *diag) {
+    const ArrayTransfer transfer = transfer_of(halo, access, op, diag);
     return transfer.route &&
            (LIST_PUSH(halo->exchange.transfers, transfer) || diag_no_memory(diag));
+}
+
+/* Copies that are reduced into their owners must not hold an earlier result. A stage over the cells
+   clears only the owned ones. */
+static bool zero_copies(Halo *halo, const ArrayAccess *access, Diag *diag) {
+    if (access->kind != ACCESS_ADD && (access->kind != ACCESS_MAX || access->array->domain))
+        return true;
+    const ArrayTransfer transfer = transfer_of(halo, access, EXCHANGE_ZERO, diag);
+    if (transfer.route) exchange_zero_copies(&halo->exchange, transfer);
+    return transfer.route != NULL;
 }
 
 static bool writes(const Stage *stage, const Array *array) {
@@ -104,8 +118,7 @@ static bool queue_reads(Halo *halo, const Stage *stage, const Stage *producer, i
     for (size_t i = 0; i < stage->footprint.count; i++) {
         ArrayAccess access = stage->footprint.at[i];
         access.depth = min_int(access.depth + overlap, halo->exchange.plan->decomposition.halo);
-        if (access.kind == ACCESS_ADD)
-            exchange_zero_copies(&halo->exchange, column_transfer(access.array, EXCHANGE_ZERO));
+        if (!zero_copies(halo, &access, diag)) return false;
         if (access.kind != ACCESS_READ || access.array->valid_halo_depth >= access.depth ||
             writes(producer, access.array))
             continue;

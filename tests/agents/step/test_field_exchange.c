@@ -143,19 +143,56 @@ static void a_closed_steady_field_gives_its_takers_what_it_gets(void **state) {
 /* Each model's keys move amounts from one account to another, so their sum stays. */
 static void a_rate_that_other_keys_share_has_one_value(void **state) {
     static const char *const KEYS[] = {
-        "let.q = min(store, 0.5) * (c < 1.2)\nemit.c = q\nnext.store = store - q\n",
-        "take.c = 0.3 * c\nnext.store = store + 0.3 * c\n", "take.c = c / 2\nemit.d = c / 2\n",
-        "let.v = 0.4 * c * d\ntake.c = v\ntake.d = v\nnext.store = store + 2 * v\n"};
-    for (size_t i = 0; i < COUNT_OF(KEYS); i++) {
+        "let.q = min(store / dt, 0.5) * (c < 1.2)\nemit.c = q\nnext.store = store - q * dt\n",
+        "take.c = 0.3 * c\nnext.store = store + dt * 0.3 * c\n",
+        "emit.c = 2 * (3 - c)\nnext.store = store - dt * 2 * (3 - c)\n",
+        "take.c = c / 2\nemit.d = c / 2\n",
+        "take.c = c / 2\nemit.e = c / 2\n",
+        "let.v = 0.4 * c * d\ntake.c = v\ntake.d = v\nnext.store = store + 2 * v * dt\n"};
+    for (size_t i = 0; i < 2 * COUNT_OF(KEYS); i++) {
         const Outcome *out = model_run_reference(
-            SLAB("dt = 1\nsteps = 5") "[field.c]\ninitial = 1\ndiffusion = 0.2\n"
-                                      "[field.d]\ninitial = 1\ndiffusion = 1\n[agents.a]\ncount = "
-                                      "4\nposition.x = 5 * id\n"
-                                      "state.store = 2\n%s[telemetry]\nall = total(c + d) + "
-                                      "total(a, store)\n",
-            KEYS[i]);
+            SLAB("dt = %d\nsteps = 3") "[field.c]\ninitial = 1\ndiffusion = 0.2\n"
+                                       "[field.d]\ninitial = 1\ndiffusion = 1\n[field.e]\n"
+                                       "[agents.a]\ncount = 4\nposition.x = 5 * id\n"
+                                       "state.store = 2\n%s"
+                                       "[telemetry]\nall = total(c + d + e) + total(a, store)\n",
+            i % 2 ? 20 : 1, KEYS[i / 2]);
         assert_near(outcome_telemetry(out, "all"), 48, 1e-5);
     }
+}
+
+/* Air that crosses a cell in 1 s at a rate of 0.6 / s keeps exp(-0.6) of its amount. */
+static void an_exchange_in_a_strong_wind_is_that_of_plug_flow(void **state) {
+    static const char *const KEYS[] = {"take.c = 0.6 * c\nnext.had = taken.c / dt\n",
+                                       "emit.c = -0.6 * c\nnext.had = 0\n"};
+    for (size_t i = 0; i < COUNT_OF(KEYS); i++) {
+        const Outcome *out = model_run_reference(
+            "[run]\ndt = 5\nsteps = 6\n[grid]\ncells = 30\nboundary = open\n[wind]\nu = 1\n"
+            "[field.c]\ndiffusion = 1e-3\nbudget = yes\n[source.s]\nfield = c\nposition = 0.5\n"
+            "rate = 1\n[agents.a]\ncount = 2\nposition.x = 12.5 + 2 * id\nstate.had = 0\n%s",
+            KEYS[i]);
+        assert_near(outcome_last(out, "c")[3], 1, 0.01);
+        assert_near(outcome_last(out, "c")[21], exp(-1.2), 0.015);
+        assert_near(outcome_telemetry(out, "c_residual"), 0, 1e-4);
+        for (int k = 0; i == 0 && k < 2; k++)
+            assert_near(outcome_agents(out, "a", "had")[k], -expm1(-0.6) * exp(-0.6 * k), 0.015);
+    }
+}
+
+static void air_is_not_taken_through_a_wall(void **state) {
+    const Outcome *out = model_run_reference(
+        SLAB("dt = 5\nsteps = 1") "solid = abs(x - 9.5) < 0.5\n[field.c]\ninitial = x < 9\n"
+                                  "diffusion = 1e-3\nvelocity.x = 1\n[agents.a]\ncount = 1\n"
+                                  "position.x = 11.5\ntake.c = 3 * c\n" MEALS);
+    assert_exactly(outcome_telemetry(out, "eaten"), 0);
+}
+
+static void a_flux_is_supplied_once(void **state) {
+    const Outcome *out = model_run_reference(
+        SLAB("dt = 3\nsteps = 2\norder = 2") "[field.c]\ndiffusion = 20\nvelocity.x = 1\n"
+                                             "boundary.x_min = flux(1)\n" CELLS "take.c = c\n" MEALS
+                                             "left = total(c)\n");
+    assert_near(outcome_telemetry(out, "eaten") + outcome_telemetry(out, "left"), 6, 1e-4);
 }
 
 static void a_shared_rate_has_its_balance_at_any_step(void **state) {
@@ -288,6 +325,9 @@ int main(int count, char **words) {
         cmocka_unit_test(a_constant_demand_starves_the_core),
         cmocka_unit_test(a_closed_steady_field_gives_its_takers_what_it_gets),
         cmocka_unit_test(a_rate_that_other_keys_share_has_one_value),
+        cmocka_unit_test(an_exchange_in_a_strong_wind_is_that_of_plug_flow),
+        cmocka_unit_test(air_is_not_taken_through_a_wall),
+        cmocka_unit_test(a_flux_is_supplied_once),
         cmocka_unit_test(a_shared_rate_has_its_balance_at_any_step),
         cmocka_unit_test(a_rate_may_draw_from_the_field),
         cmocka_unit_test(cells_far_ahead_of_a_front_stay_empty),
