@@ -145,14 +145,17 @@ static Node constant(const Hierarchy *hierarchy, double number) {
     return builder_number(hierarchy->builder, number);
 }
 
-/* All levels share one kernel, except in the cycle's work on a large one. There, constants save a
-   GPU half of its instructions. `from` and `weight` are as in level_act. */
+/* All levels share one kernel, except in the cycle of a large grid. There, constants are worth
+   their compiles: they save a GPU half of its instructions. `from` and `weight` are as in
+   level_act. */
 static void plan_action(const Hierarchy *hierarchy, Routine *routine, int number,
                         LevelAction action, int from, double weight) {
     Plan *plan = &hierarchy->builder->plan;
     const Level *level = &hierarchy->levels[number];
     Node (*const form)(const Hierarchy *, double) =
-        action >= LEVEL_RESTRICT && level_count(level) >= LARGE_LEVEL_CELLS ? constant : argument;
+        action >= LEVEL_RESTRICT && level_count(&hierarchy->levels[1]) >= LARGE_LEVEL_CELLS
+            ? constant
+            : argument;
     const int *const counts[] = {level->cells, level->width, level[1].factor};
     Node arguments[OP_MAX_ARGUMENTS] = {hierarchy->data->now};
     int count = 1;
@@ -165,7 +168,7 @@ static void plan_action(const Hierarchy *hierarchy, Routine *routine, int number
     arguments[count++] = argument(hierarchy, weight);
     stage_add(plan,
               plan_stage(plan, routine, hierarchy->name,
-                         hierarchy->spans[number + (action <= LEVEL_RESTRICT)]),
+                         hierarchy->spans[number + (action != LEVEL_SWEEP)]),
               graph_make(plan->graph, &op_level_act, count, arguments));
 }
 
@@ -232,7 +235,7 @@ void hierarchy_plan_sinks(Hierarchy *hierarchy, Routine *routine) {
     }
 }
 
-/* The level has had its first sweep. */
+/* The level has had its first sweep. Its last is left to the caller. */
 static void plan_cycle_from(const Hierarchy *hierarchy, Routine *routine, int level) {
     const Smoother *smoother = &hierarchy->smoothers[level];
     if (level == hierarchy->last) return;
@@ -241,8 +244,9 @@ static void plan_cycle_from(const Hierarchy *hierarchy, Routine *routine, int le
     Routine *below = plan_if_needed(hierarchy, routine, level + 1);
     plan_action(hierarchy, below, level, LEVEL_RESTRICT, 0, smoother[1].weights[0]);
     plan_cycle_from(hierarchy, below, level + 1);
-    plan_action(hierarchy, below, level, LEVEL_PROLONG, 0, 0);
-    for (int k = smoother->sweeps - 1; k >= 0; k--)
+    plan_action(hierarchy, below, level, LEVEL_PROLONG, 0,
+                level + 1 < hierarchy->last ? smoother[1].weights[0] : 0);
+    for (int k = smoother->sweeps - 1; k > 0; k--)
         plan_action(hierarchy, routine, level, LEVEL_SWEEP, k % 2, smoother->weights[k]);
 }
 
@@ -252,6 +256,8 @@ Node hierarchy_plan_cycle(Hierarchy *hierarchy, Routine *routine) {
     plan_transfer(hierarchy, routine, &op_transfer_cells, argument(hierarchy, TRANSFER_RESIDUAL));
     plan_replication(hierarchy, routine, first->residual, first->values[0] + level_count(first));
     plan_cycle_from(hierarchy, routine, 1);
+    if (hierarchy->last > 1)
+        plan_action(hierarchy, routine, 1, LEVEL_SWEEP, 0, hierarchy->smoothers[1].weights[0]);
     Node correction =
         GRAPH(builder->graph, transfer_correction, hierarchy->data->now,
               builder_number(builder, (double)first->values[1]), factor_along(hierarchy, 0),

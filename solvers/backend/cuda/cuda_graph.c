@@ -5,7 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MIN_BATCH = 64, MAX_BATCH = 1024, GRAPH_SLOTS = 251 };
+enum {
+    MIN_BATCH = 64,
+    MAX_BATCH = 1024,
+    FIRST_BATCH = 24, /* after a wait: the GPU is idle while the host updates this graph */
+    GRAPH_SLOTS = 251
+};
 
 /* A kernel launch or, if `function` is NULL, a clear. */
 typedef struct {
@@ -28,6 +33,7 @@ typedef struct {
 struct GraphCache {
     LIST(QueuedOp) batch;
     LIST(char) arguments;
+    bool is_streaming;              /* the host has only queued work since the last batch */
     CachedGraph slots[GRAPH_SLOTS]; /* direct-mapped, by the hash of the batch */
 };
 
@@ -123,11 +129,14 @@ static void submit_batch(CudaBackend *cuda) {
 bool cuda_enter(CudaBackend *cuda) {
     if (!cuda_push_context(cuda)) return false;
     submit_batch(cuda);
+    if (cuda->graphs) cuda->graphs->is_streaming = false;
     return true;
 }
 
 static void submit_if_at_least(CudaBackend *cuda, size_t count) {
-    if (cuda->graphs->batch.count >= count && cuda_enter(cuda)) cuda_leave(cuda);
+    if (cuda->graphs->batch.count < count || !cuda_enter(cuda)) return;
+    cuda->graphs->is_streaming = true;
+    cuda_leave(cuda);
 }
 
 static void enqueue(CudaBackend *cuda, QueuedOp op, const Launch *launch) {
@@ -141,7 +150,7 @@ static void enqueue(CudaBackend *cuda, QueuedOp op, const Launch *launch) {
     if (launch->argument_bytes)
         memcpy(graphs->arguments.at + op.arguments, launch->arguments, launch->argument_bytes);
     graphs->arguments.count = end;
-    submit_if_at_least(cuda, MAX_BATCH);
+    submit_if_at_least(cuda, graphs->is_streaming ? MAX_BATCH : FIRST_BATCH);
 }
 
 static void submit_or_enqueue(CudaBackend *cuda, QueuedOp op, const Launch *launch) {

@@ -13,7 +13,8 @@ enum {
     GPU_LIGHT_ITEMS = 4,
     GPU_TILE_THREADS = 128, /* for 64 x 16 cells: the best of 16 shapes on an H100 */
     GPU_RESIDENT_TILES = 6,
-    GPU_MAX_DEPTH = 32,       /* of a tile, in planes */
+    GPU_RESIDENT_WITH_PRELOADS = 4, /* in 3D: the best of 4, 6, 8 and 10 on an H100 */
+    GPU_MAX_DEPTH = 32,             /* of a tile, in planes */
     GPU_RUN = 8,              /* 4 cells share too little work, and 16 take too many registers */
     GPU_UNROLLED_TAPS = 16,   /* those of a cubic in 2D */
     GPU_BLOCKS_AT_ONCE = 8,   /* on each multiprocessor */
@@ -151,6 +152,7 @@ static bool gpu_tiles_tiling(Tiling *out, const Plan *plan, const Backend *backe
     Tiling tiling = {"solvers/compiler/loops/cuda_tiles.h", .threads = GPU_TILE_THREADS,
                      .resident = GPU_RESIDENT_TILES, .tiles_cells = true, .starts_early = true};
     int *tile = tiling.tile;
+    if (body->preload.count > 1 && radius[2]) tiling.resident = GPU_RESIDENT_WITH_PRELOADS;
     tile[0] = round_up_to_power_of_two(cells[0], 1, cells[1] == 1 ? GPU_TILE_THREADS : 64);
     tile[1] = round_up_to_power_of_two(cells[1], 1, min_int(1024 / tile[0], GPU_TILE_THREADS));
     tile[2] = min_int(cells[2], 4);

@@ -22,6 +22,14 @@ typedef struct {
 typedef const OpStateSlot *OpStates;
 #endif
 
+/* On a GPU, two words of one of a thread's sums, in registers; see reduce.h. */
+enum { SUM_WINDOWS = 2 };
+typedef struct {
+    int first;     /* of the sum's words, in Item.sums */
+    int exponent;  /* the least of a term that it takes; a multiple of SUM_WORD_SPAN */
+    i64 low, high; /* in units of that exponent's word, and 2^32 times those */
+} SumWindow;
+
 typedef struct Item {
     const Shape *shape;
     int cell[3];
@@ -32,6 +40,9 @@ typedef struct Item {
     int finished; /* set by an operation, to skip the remaining items */
     i64 *sums;    /* this thread's partial reductions; see reduce.h */
     u64 *maxima;
+#if ON_GPU
+    SumWindow windows[SUM_WINDOWS];
+#endif
 
     /* Each loop sets only the parts that its kernels use. */
     InnerLoop loop;

@@ -3,14 +3,15 @@
 
 #include "solvers/multigrid/kernels/level.h"
 
-/* On a level and the next. The items of the first three are spans of the next. */
+/* On a level and the next. The items of all but the last are spans of the next. */
 typedef enum {
     LEVEL_COARSEN_FACES,
     LEVEL_COARSEN_SINK,
-    LEVEL_RESTRICT, /* the residual of values[1]; then the next level's first sweep, into values[0]
-                     */
-    LEVEL_PROLONG,  /* adds the next level's values[1] to this one's */
-    LEVEL_SWEEP     /* from one array of values into the other */
+    /* The residual of values[1]; then the next level's first sweep, into its values[0]. */
+    LEVEL_RESTRICT,
+    /* The next level's last sweep, from its values[0]; the result is added to values[1]. */
+    LEVEL_PROLONG,
+    LEVEL_SWEEP /* from one array of values into the other */
 } LevelAction;
 
 /* A loop over a span's cells, which `i` counts. */
@@ -78,14 +79,12 @@ KERNEL_FN void span_residual(const Level *level, const Shape *shape, const real 
     }
 }
 
-KERNEL_FN void span_sweep(const Level *level, const Shape *shape, real *data, LevelSpan span,
-                          int from, real weight) {
+KERNEL_FN void span_sweep(const Level *level, const Shape *shape, const real *data, LevelSpan span,
+                          int from, real weight, real *out) {
     real residual[SPAN], diagonal[SPAN];
     span_residual(level, shape, data, span, from, residual);
     span_diagonal(level, data, span, diagonal);
-    const Index index = level_index(level, span.cell);
-    const real *value = data + level_values(level, from) + index;
-    real *out = data + level_values(level, !from) + index;
+    const real *value = data + level_values(level, from) + level_index(level, span.cell);
     FOR_SPAN(span) out[i] = value[i] + jacobi_step(weight, residual[i], diagonal[i]);
 }
 
@@ -134,16 +133,31 @@ KERNEL_FN void span_restrict(const Level *level, const Shape *shape, real *data,
     else span_start(level, data, span, sums, weight);
 }
 
-KERNEL_FN void span_prolong(const Level *level, real *data, LevelSpan span) {
-    const Level *coarser = level + 1;
-    int parent[3];
+/* A GPU loads all of a cell's children before it stores any, so that the loads overlap. */
+KERNEL_FN void span_prolong(const Level *level, const Shape *shape, real *data, LevelSpan span,
+                            real weight) {
+    const Level *finer = level - 1;
+    const int first[3] = {span.cell[0] * level->factor[0], span.cell[1] * level->factor[1],
+                          span.cell[2] * level->factor[2]};
+    const int count = min_int(span.count * level->factor[0], finer->cells[0] - first[0]);
+    real correction[SPAN], old[4][2 * SPAN],
+        *values = data + finer->values[1] + level_index(finer, first);
+    span_sweep(level, shape, data, span, 0, weight, correction);
     UNROLL
-    for (int axis = 0; axis < 3; axis++)
-        parent[axis] = span.cell[axis] >> (coarser->factor[axis] - 1);
-    const real *correction = data + coarser->values[1] + level_index(coarser, parent);
-    real *value = data + level->values[1] + level_index(level, span.cell);
-    const int shift = coarser->factor[0] - 1;
-    FOR_SPAN(span) value[i] += correction[i >> shift];
+    for (int stores = 0; stores < 2; stores++) {
+        UNROLL
+        for (int row = 0; row < 4; row++) {
+            if (row % 2 >= level_children(level, 1, span.cell[1]) ||
+                row / 2 >= level_children(level, 2, span.cell[2]))
+                continue;
+            real *value =
+                values + row % 2 * level_stride(finer, 1) + row / 2 * level_stride(finer, 2);
+            for (int i = 0; i < (ON_GPU ? 2 : count); i++)
+                if (i < count && stores)
+                    value[i] = old[row][i] + correction[ON_GPU ? 0 : i >> (level->factor[0] - 1)];
+                else if (i < count) old[row][i] = value[i];
+        }
+    }
 }
 
 /* A cell's low face, or with `high` its high one. */
@@ -183,11 +197,13 @@ KERNEL_FN void span_coarsen_faces(const Level *level, const Shape *shape, real *
 KERNEL_FN void level_act(const Item *at, real *data, Level level, AxisCounts factor, int action,
                          int from, real weight) {
     const Level pair[2] = {level, level_after(&level, factor)}, *next = pair + 1;
-    if (action == LEVEL_COARSEN_FACES)
-        span_coarsen_faces(next, at->shape, data, level_span(next, at->index));
+    const LevelSpan span =
+        action == LEVEL_SWEEP ? level_span(pair, at->index) : level_span(next, at->index);
+    if (action == LEVEL_COARSEN_FACES) span_coarsen_faces(next, at->shape, data, span);
     else if (action <= LEVEL_RESTRICT)
-        span_restrict(next, at->shape, data, level_span(next, at->index),
-                      action == LEVEL_COARSEN_SINK, weight);
-    else if (action == LEVEL_PROLONG) span_prolong(pair, data, level_span(pair, at->index));
-    else span_sweep(pair, at->shape, data, level_span(pair, at->index), from, weight);
+        span_restrict(next, at->shape, data, span, action == LEVEL_COARSEN_SINK, weight);
+    else if (action == LEVEL_PROLONG) span_prolong(next, at->shape, data, span, weight);
+    else
+        span_sweep(pair, at->shape, data, span, from, weight,
+                   data + level_values(pair, !from) + level_index(pair, span.cell));
 }

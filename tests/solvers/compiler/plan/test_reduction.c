@@ -50,7 +50,8 @@ static void expect_one_rounding(const char *spread) {
     assert_exactly(outcome_telemetry(out, "sum"), (double)units * 0x1p-60);
 }
 
-/* The CPU sums adjacent terms of similar magnitude in SIMD, and others one by one. */
+/* The CPU sums adjacent terms of similar magnitude in SIMD, and others one by one. A GPU keeps
+   those near a thread's largest in registers. */
 static void a_sum_of_random_terms_is_rounded_once(void **state) {
     expect_one_rounding("parameters.spread=17");
     expect_one_rounding("parameters.spread=36");
