@@ -3,10 +3,17 @@
 
 #include <stddef.h>
 
-typedef enum { DATASET_INT8, DATASET_INT64, DATASET_FLOAT, DATASET_DOUBLE } DatasetType;
+/* Along a variable's last dimension, characters make a text that is padded with NULs. */
+typedef enum {
+    DATASET_CHAR,
+    DATASET_INT8,
+    DATASET_INT64,
+    DATASET_FLOAT,
+    DATASET_DOUBLE
+} DatasetType;
 
 static inline size_t dataset_item_bytes(DatasetType type) {
-    return type == DATASET_INT8 ? 1 : type == DATASET_FLOAT ? 4 : 8;
+    return type <= DATASET_INT8 ? 1 : type == DATASET_FLOAT ? 4 : 8;
 }
 
 enum {

@@ -7,6 +7,7 @@
 enum { MAX_CHARACTERS = 512 }; /* fixed-length strings lie in the header, others in a heap */
 
 hid_t h5_type(DatasetType type) {
+    if (type == DATASET_CHAR) return H5T_C_S1;
     if (type == DATASET_INT8) return H5T_NATIVE_INT8;
     if (type == DATASET_INT64) return H5T_NATIVE_INT64;
     return type == DATASET_FLOAT ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;

@@ -12,7 +12,8 @@ enum { LENGTH_WIDTH = 20 };
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "values are written as they lie");
 
 const char *zarr_type(DatasetType type) {
-    static const char *const NAMES[] = {[DATASET_INT8] = "|i1",
+    static const char *const NAMES[] = {[DATASET_CHAR] = "|S1",
+                                        [DATASET_INT8] = "|i1",
                                         [DATASET_INT64] = "<i8",
                                         [DATASET_FLOAT] = "<f4",
                                         [DATASET_DOUBLE] = "<f8"};
