@@ -250,7 +250,7 @@ static void a_model_without_feedback_gets_no_evaluator(void **state) {
                               "u * v * v - 0.1 * v\n";
     Backend gpu = platform_stub_gpu();
     const char *kernels = model_kernels((TestScenario){GRAY_SCOTT}, &gpu);
-    assert_non_null(strstr(kernels, "reduce_max(at->maxima"));
+    assert_non_null(strstr(kernels, "thread_max(at->maxima"));
     assert_null(strstr(kernels, "uniform_store"));
 }
 
