@@ -16,7 +16,7 @@ waft_layer(waft_runtime runtime EXCEPT runtime/parallel/mpi.c)
 target_link_libraries(waft_runtime PUBLIC waft_compiler)
 
 waft_layer(waft_solvers grid convolution multigrid forcing field advection diffusion source ode reaction
-           implicit step)
+           implicit step statistics)
 target_link_libraries(waft_solvers PUBLIC waft_runtime)
 
 # Only this module is linked to MPI, and only a job of several processes loads it.

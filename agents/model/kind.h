@@ -133,6 +133,7 @@ struct Kind {
     Array *cell_cdf, *block_cdf; /* for placement: see weighted_sampling.h */
     Array *arrival_carry; /* with `arrive`: the fraction of an agent left from the last step */
     struct BirthBuffers *births; /* NULL if the kind cannot grow */
+    struct Fates *fates;         /* NULL unless an output lists them */
     struct Inbox *inbox;         /* NULL if it receives nothing */
     Directory directory;         /* owned; for its messages, on several ranks */
     Stage *update_stage;         /* stores the next states and position */

@@ -13,6 +13,7 @@
 #include "agents/motion/motion.h"
 #include "agents/step/births.h"
 #include "agents/step/catch.h"
+#include "agents/step/fates.h"
 #include "agents/step/field_coupling.h"
 #include "agents/step/field_exchange.h"
 #include "agents/step/messages.h"
@@ -178,6 +179,7 @@ static void plan_update(StepPlan *step, KindPlan *kind_plan) {
             stage_add(
                 plan, stage,
                 column_store(builder, kind->domain.position[axis], slot, agent->path.end[axis]));
+    fates_plan_row(agent, stage, kind_plan->dies);
     if (stage && (stage->effects.count || !graph_is(builder->graph, kind_plan->dies, 0)))
         stage_add(plan, stage,
                   GRAPH(builder->graph, remove_agent, kind->domain.ids->now, kind_plan->dies));
@@ -193,7 +195,8 @@ bool agent_step_plan(ModelBuilder *builder, const Kinds *kinds) {
                      POOL_NEW(builder->pool, FieldDeposits, builder->cell_arrays.count),
                      .state_deposits = POOL_NEW(builder->pool, Deposit *, 2 * states)};
     if (!plan_ok(&builder->plan)) return false;
-    for (size_t i = 0; i < kinds->count; i++) step.kinds[i].kind = kinds->at[i];
+    for (size_t i = 0; i < kinds->count; i++)
+        fates_plan_room(builder, step.kinds[i].kind = kinds->at[i]);
     if (!for_each_kind(&step, lower_requests) || !field_exchange_plan_takes(&step) ||
         !take_plan_all(&step) || !catch_plan_all(&step))
         return false;

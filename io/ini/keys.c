@@ -215,3 +215,8 @@ const char *key_after(const char *key, const char *prefix) {
     size_t length = strlen(prefix);
     return strncmp(key, prefix, length) == 0 && key[length] == '.' ? key + length + 1 : NULL;
 }
+
+bool section_path_has_name(const SectionKind *kind, const char *rest) {
+    return kind->form == SECTION_NAMED ||
+           (kind->form == SECTION_EITHER && rest && strchr(rest, '.'));
+}

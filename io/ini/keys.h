@@ -15,11 +15,12 @@ typedef struct {
     const char *refusal; /* if not NULL, the row is a likely mistake, and this says what to write */
 } Key;
 
-typedef enum { SECTION_SINGLE, SECTION_NAMED } SectionForm;
+/* [name]; any number of [name.NAME]; or both, in which case no key has a dot. */
+typedef enum { SECTION_SINGLE, SECTION_NAMED, SECTION_EITHER } SectionForm;
 
 typedef struct {
     const char *name;
-    SectionForm form; /* [name], or any number of [name.NAME] */
+    SectionForm form;
     const Key *keys;
     size_t key_count;
 } SectionKind;
@@ -39,6 +40,10 @@ typedef struct {
     Place place;      /* the section's place, if the key is absent */
     bool given;
 } KeyValue;
+
+/* Whether a section's NAME comes next in a path such as field.c.decay. `rest` follows the first
+ * dot. */
+bool section_path_has_name(const SectionKind *kind, const char *rest);
 
 /* The table's row for a key, or NULL. Puts the key's built-in words in lower case. */
 const Key *key_match(const SectionKind *kind, char *key);

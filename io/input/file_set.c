@@ -88,7 +88,8 @@ bool file_set_add_inputs(FileSet *set, const char *scenario_path, const Ini *sce
     for (size_t i = 0; i < scenario->sections.count; i++) {
         const IniSection *section = &scenario->sections.at[i];
         for (size_t k = 0; ok && k < section->entries.count; k++)
-            if (section->name && strcasecmp(section->entries.at[k].key, "file") == 0)
+            if (section->name && strcmp(section->kind, "output") != 0 &&
+                strcasecmp(section->entries.at[k].key, "file") == 0)
                 ok = file_set_add(set, scenario_path, section->entries.at[k].value, diag);
     }
     return ok;

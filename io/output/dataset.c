@@ -172,6 +172,14 @@ static SchemaVariable *get_variable(Dataset *dataset, int variable) {
                : NULL;
 }
 
+void dataset_group_rows(Dataset *dataset, int variable) {
+    enum { ITEMS = 1 << 13 };
+    SchemaVariable *table = get_variable(dataset, variable);
+    if (!table || dataset_is_continued(dataset) || table->info.shape[1] > ITEMS / 2) return;
+    table->compression = 0;
+    table->chunk[0] = ITEMS / table->info.shape[1];
+}
+
 /* Attributes */
 
 static void set_attribute(Dataset *dataset, int variable, const char *name, AttributeValue value) {

@@ -39,6 +39,9 @@ int dataset_add_dimension(Dataset *dataset, const char *name, size_t length);
    that dimension. */
 int dataset_add_variable(Dataset *dataset, const char *name, DatasetType type, int rank,
                          const int *dimensions);
+/* For a table of two dimensions, to which short rows are appended: stores many rows in each chunk,
+   and uncompressed. Call it before the first write. */
+void dataset_group_rows(Dataset *dataset, int variable);
 void dataset_set_text(Dataset *dataset, int variable, const char *name, const char *text);
 void dataset_set_number(Dataset *dataset, int variable, const char *name, double number);
 void dataset_set_pair(Dataset *dataset, int variable, const char *name, const double numbers[2]);

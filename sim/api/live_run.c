@@ -8,6 +8,7 @@
 #include "sim/live/observer.h"
 #include "sim/steer/command_loop.h"
 #include "solvers/compiler/expr/parameter.h"
+#include "solvers/statistics/statistic_section.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -80,7 +81,9 @@ static bool reads_times_from_files(const Model *model) {
 static bool make_endless(Waft *waft) {
     Model *model = &waft->model;
     char line[64];
-    if (model->output.path || waft->options.steps || reads_times_from_files(model)) return true;
+    if (model->output.path || waft->options.steps || reads_times_from_files(model) ||
+        statistic_section_needs_length(&model->builder))
+        return true;
     snprintf(line, sizeof line, "%" PRId64, ENDLESS);
     if (!options_set(&waft->options, "steps", line, &waft->diag)) return false;
     snprintf(line, sizeof line, "at %" PRId64 " pause", model->clock.steps);

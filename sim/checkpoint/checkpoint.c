@@ -7,6 +7,7 @@
 #include "solvers/compiler/expr/parameter.h"
 #include "solvers/runtime/memory/arena.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -42,9 +43,10 @@ static bool store_columns(void *file, const void *payload, Diag *diag) {
 
 static bool store_band(void *file, const void *payload, Diag *diag) {
     const Band *band = payload;
-    return records_put_part(file,
-                            (Record){band->name, (RecordType)band->tag, band->total, band + 1},
-                            band->first, band->count, diag);
+    const RecordType type = (RecordType)band->tag;
+    const size_t length = band->item_bytes / record_bytes(&(Record){.type = type, .count = 1});
+    return records_put_part(file, (Record){band->name, type, band->total * length, band + 1},
+                            band->first * length, band->count * length, diag);
 }
 
 static bool store_end(void *file, const void *payload, Diag *diag) {
@@ -146,6 +148,9 @@ static bool save_columns(const CheckpointSaver *saver, const StateEntry *columns
 static bool save_group(const CheckpointSaver *saver, const StateEntry *entry) {
     Simulation *simulation = saver->simulation;
     const ModelBuilder *builder = &simulation->model->builder;
+    if (entry->persistent && entry->persistent->merge &&
+        !simulation_run_routine(simulation, entry->persistent->merge, saver->diag))
+        return false;
     switch (entry->storage) {
     case STATE_CELLS:
         return model_ranks(simulation->model)
@@ -205,14 +210,35 @@ static bool save_fingerprints(const CheckpointSaver *saver) {
     return ok;
 }
 
-static bool save_header(const CheckpointSaver *saver, OutputExtent extent, CommandState commands) {
-    const int64_t lengths[] = {extent.frames, extent.rows, extent.log_bytes},
-                  progress[] = {commands.lamport_time, (int64_t)commands.script_hash};
+typedef struct {
+    char text[LANGUAGE_MAX_NAME + sizeof "output/"];
+} ExtentName;
+
+static ExtentName extent_name(const OutputConfig *config) {
+    ExtentName name;
+    snprintf(name.text, sizeof name.text, "output%s%s", *config->name ? "/" : "", config->name);
+    return name;
+}
+
+static bool save_extents(const CheckpointSaver *saver, Output *const *outputs) {
+    const Model *model = saver->simulation->first;
+    bool ok = true;
+    for (size_t i = 0; ok && i < model_output_count(model); i++) {
+        const OutputExtent extent = output_extent(outputs[i]);
+        const int64_t lengths[] = {extent.frames, extent.rows, extent.log_bytes};
+        const ExtentName name = extent_name(model_output(model, i));
+        ok = save_record(saver, (Record){name.text, RECORD_INT64, COUNT_OF(lengths), lengths});
+    }
+    return ok;
+}
+
+static bool save_header(const CheckpointSaver *saver, Output *const *outputs,
+                        CommandState commands) {
+    const int64_t progress[] = {commands.lamport_time, (int64_t)commands.script_hash};
     char *scenario = ini_format(&saver->simulation->model->ini);
     bool ok =
         save_text(saver, "waft_version", WAFT_VERSION) && save_text(saver, "scenario", scenario) &&
-        save_record(saver, (Record){"output", RECORD_INT64, COUNT_OF(lengths), lengths}) &&
-        save_fingerprints(saver) &&
+        save_extents(saver, outputs) && save_fingerprints(saver) &&
         save_record(saver, (Record){"commands", RECORD_INT64, COUNT_OF(progress), progress}) &&
         save_text(saver, "agenda", commands.pending) && save_text(saver, "done", commands.applied);
     free(scenario);
@@ -220,13 +246,13 @@ static bool save_header(const CheckpointSaver *saver, OutputExtent extent, Comma
 }
 
 bool checkpoint_post(RecordsWriter *file, Simulation *simulation, Writer *writer,
-                     OutputExtent extent, CommandState commands, Diag *diag) {
+                     Output *const *outputs, CommandState commands, Diag *diag) {
     CheckpointSaver saver = {simulation, writer, file, .diag = diag};
     writer_expect(writer, state_bytes(&simulation->model->state));
     const char **path = writer_reserve(writer, sizeof(char *), diag);
     if (!path) return false;
     *path = simulation->model->output.checkpoint_path;
-    return writer_post(writer, store_start, file, diag) && save_header(&saver, extent, commands) &&
+    return writer_post(writer, store_start, file, diag) && save_header(&saver, outputs, commands) &&
            save_state(&saver) && writer_reserve(writer, 0, diag) &&
            writer_post(writer, store_end, file, diag);
 }
@@ -258,6 +284,11 @@ static bool find_fingerprints(Checkpoint *checkpoint, Diag *diag) {
     return true;
 }
 
+static bool refuse_negative(const Checkpoint *checkpoint, Diag *diag) {
+    return diag_refuse(diag, (Place){checkpoint->path, 0},
+                       "the checkpoint is damaged: a count is negative");
+}
+
 bool checkpoint_open(Checkpoint *out, const char *path, const Ranks *ranks, Diag *diag) {
     *out = (Checkpoint){.path = path};
     if (!(ranks_this_rank(ranks) ? records_open_unchecked : records_open)(&out->records, path,
@@ -269,22 +300,30 @@ bool checkpoint_open(Checkpoint *out, const char *path, const Ranks *ranks, Diag
     const Record *scenario = find_record(out, "scenario", RECORD_TEXT, ANY_COUNT, diag),
                  *version = find_record(out, "waft_version", RECORD_TEXT, ANY_COUNT, diag),
                  *step = find_record(out, "step", RECORD_INT64, 1, diag),
-                 *output = find_record(out, "output", RECORD_INT64, 3, diag),
                  *commands = find_record(out, "commands", RECORD_INT64, 2, diag),
                  *pending = find_record(out, "agenda", RECORD_TEXT, ANY_COUNT, diag),
                  *applied = find_record(out, "done", RECORD_TEXT, ANY_COUNT, diag);
-    if (!scenario || !version || !step || !output || !commands || !pending || !applied ||
+    if (!scenario || !version || !step || !commands || !pending || !applied ||
         !find_fingerprints(out, diag))
         return false;
-    const int64_t *lengths = output->values, *progress = commands->values;
+    const int64_t *progress = commands->values;
     out->version = version->values;
     out->scenario = scenario->values;
     out->step = *(const int64_t *)step->values;
-    out->extent = (OutputExtent){.frames = lengths[0], .rows = lengths[1], .log_bytes = lengths[2]};
     out->command_state =
         (CommandState){progress[0], (uint64_t)progress[1], pending->values, applied->values};
-    return (out->step >= 0 && lengths[0] >= 0 && lengths[1] >= 0 && lengths[2] >= 0) ||
-           diag_refuse(diag, (Place){path, 0}, "the checkpoint is damaged: a count is negative");
+    return out->step >= 0 || refuse_negative(out, diag);
+}
+
+bool checkpoint_extent(const Checkpoint *checkpoint, const OutputConfig *config, OutputExtent *out,
+                       Diag *diag) {
+    const ExtentName name = extent_name(config);
+    const Record *record = find_record(checkpoint, name.text, RECORD_INT64, 3, diag);
+    if (!record) return false;
+    const int64_t *lengths = record->values;
+    *out = (OutputExtent){.frames = lengths[0], .rows = lengths[1], .log_bytes = lengths[2]};
+    return (lengths[0] >= 0 && lengths[1] >= 0 && lengths[2] >= 0) ||
+           refuse_negative(checkpoint, diag);
 }
 
 void checkpoint_close(Checkpoint *checkpoint) {
@@ -350,6 +389,31 @@ static bool restore_columns(const Checkpoint *checkpoint, Simulation *simulation
     return ok;
 }
 
+static bool restore_array(Simulation *simulation, const StateEntry *entry, const void *values,
+                          Diag *diag) {
+    return entry->storage == STATE_CELLS && model_ranks(simulation->model)
+               ? scatter_cells(simulation, entry->array, values, diag)
+               : engine_write(simulation->engine, entry->array, values, diag);
+}
+
+static bool restore_converted(const Checkpoint *checkpoint, Simulation *simulation,
+                              const StateEntry *entry, Diag *diag) {
+    const size_t bytes = record_bytes(&(Record){.type = entry->type, .count = entry->count}),
+                 items = bytes / entry->array->item_bytes;
+    const Record *record = find_record(checkpoint, entry->name, entry->type, ANY_COUNT, diag);
+    if (!record || ((!record->count || record->count % items) &&
+                    !find_record(checkpoint, entry->name, entry->type, entry->count, diag)))
+        return false;
+    void *values = calloc(1, bytes);
+    const bool ok =
+        (values || diag_no_memory(diag)) &&
+        entry->persistent->convert(entry->persistent->data, record->values, record->count / items,
+                                   simulation->counters.step, values, diag) &&
+        restore_array(simulation, entry, values, diag);
+    free(values);
+    return ok;
+}
+
 /* For an entry that has one record, of a fixed length. */
 static bool restore_record(const Checkpoint *checkpoint, Simulation *simulation,
                            const StateEntry *entry, Diag *diag) {
@@ -360,10 +424,7 @@ static bool restore_record(const Checkpoint *checkpoint, Simulation *simulation,
     size_t bytes = record_bytes(record);
     switch (entry->storage) {
     case STATE_CELLS:
-        return model_ranks(simulation->model)
-                   ? scatter_cells(simulation, entry->array, values, diag)
-                   : engine_write(simulation->engine, entry->array, values, diag);
-    case STATE_ARRAY: return engine_write(simulation->engine, entry->array, values, diag);
+    case STATE_ARRAY: return restore_array(simulation, entry, values, diag);
     case STATE_COUNTER: memcpy(counter_address(simulation, entry), values, bytes); break;
     case STATE_VARIABLE:
         graph_set(builder->graph, entry->variable, (Value){.number = *(const double *)values});
@@ -388,6 +449,8 @@ static bool restore_record(const Checkpoint *checkpoint, Simulation *simulation,
 
 static bool restore_group(const Checkpoint *checkpoint, Simulation *simulation,
                           const StateEntry *entry, Diag *diag) {
+    if (entry->persistent && entry->persistent->convert)
+        return restore_converted(checkpoint, simulation, entry, diag);
     switch (entry->storage) {
     case STATE_COLUMN: return restore_columns(checkpoint, simulation, entry, diag);
     case STATE_OVERRIDE: return true;

@@ -17,10 +17,10 @@ typedef struct {
     const char *applied;  /* the timed commands that were applied at this step, as text */
 } CommandState;
 
-/* Posts write jobs for the current state and the output's extent. The writer's thread owns `file`;
+/* Posts write jobs for the current state and the outputs' extents. The writer's thread owns `file`;
    call records_abort on it once the writer has stopped. */
 bool checkpoint_post(RecordsWriter *file, Simulation *simulation, Writer *writer,
-                     OutputExtent extent, CommandState command_state, Diag *diag);
+                     Output *const *outputs, CommandState command_state, Diag *diag);
 
 /* A zeroed Checkpoint is safe to close. */
 typedef struct {
@@ -31,7 +31,6 @@ typedef struct {
     const char *inputs; /* the inputs' fingerprints, as text; NULL in format 1, which has none */
     uint64_t input_stamp;
     int64_t step;
-    OutputExtent extent; /* without last_frame_step and last_row_step */
     CommandState command_state;
 } Checkpoint;
 
@@ -43,6 +42,10 @@ bool checkpoint_save_in_memory(Checkpoint *out, Simulation *simulation, Diag *di
    On failure too, the caller calls checkpoint_close. */
 bool checkpoint_open(Checkpoint *out, const char *path, const Ranks *ranks, Diag *diag);
 void checkpoint_close(Checkpoint *checkpoint);
+
+/* How much of an output it keeps, without last_frame_step and last_row_step. */
+bool checkpoint_extent(const Checkpoint *checkpoint, const OutputConfig *config, OutputExtent *out,
+                       Diag *diag);
 
 /* Appends the stored parameter overrides, whose names point into the checkpoint. On failure too,
    the caller frees the list. */

@@ -1,14 +1,14 @@
-/* recorder.h: owns a run's output, its checkpoints and the writer's thread. */
+/* recorder.h: owns a run's outputs, its checkpoints and the writer's thread. */
 #pragma once
 
 #include "sim/checkpoint/resume.h"
 
-/* If the run writes nothing, `output` is NULL and the functions write nothing. A zeroed Recorder is
-   in that state. */
+/* If the run writes nothing, it has no outputs and the functions write nothing. A zeroed Recorder
+   is in that state. */
 typedef struct {
     Simulation *simulation;
     Writer *writer;
-    Output *output;
+    LIST(Output *) outputs; /* in the model's order */
     RecordsWriter checkpoint_file;
     uint64_t script_hash;
     bool has_checkpoint;
@@ -21,7 +21,13 @@ typedef struct {
 bool recorder_open(Recorder *out, Simulation *simulation, const ResumePoint *resume_point,
                    uint64_t script_hash, Diag *diag);
 
-/* Call these between steps. recorder_record computes the telemetry, and adds a row and a frame. */
+/* The first step after `step` at which any output has a frame due; INT64_MAX if there is none. */
+int64_t recorder_next_frame(const Recorder *recorder, int64_t step);
+
+/* Call these between steps. recorder_due_frames is for the steps since `step`, and recorder_frame
+   adds a frame to every output. recorder_record computes the telemetry, and adds a row and a frame.
+ */
+bool recorder_due_frames(Recorder *recorder, int64_t step, Diag *diag);
 bool recorder_frame(Recorder *recorder, Diag *diag);
 bool recorder_record(Recorder *recorder, Diag *diag);
 bool recorder_log(Recorder *recorder, const char *command, int64_t time, int controller,

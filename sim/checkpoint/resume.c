@@ -15,6 +15,7 @@
 /* An earlier run's output. */
 typedef struct {
     Model *model;
+    size_t index; /* as for model_output */
     DatasetReader *reader;
     Place place;
     Diag *diag;
@@ -22,11 +23,14 @@ typedef struct {
 
 void resume_free(ResumePoint *resume_point) {
     checkpoint_close(&resume_point->checkpoint);
-    lock_release(&resume_point->lock);
+    for (size_t i = 0; i < resume_point->output_count; i++) {
+        lock_release(&resume_point->outputs[i].lock);
+        free(resume_point->outputs[i].aside);
+        free(resume_point->outputs[i].kind_rows);
+    }
+    free(resume_point->outputs);
     fingerprints_free(&resume_point->fingerprints);
-    free(resume_point->aside);
     free(resume_point->inputs);
-    free(resume_point->kind_rows);
     free(resume_point->telemetry);
     *resume_point = (ResumePoint){0};
 }
@@ -103,24 +107,27 @@ static bool count_kind_rows(const EarlierOutput *earlier, const Kind *kind, int6
 
 static bool find_row_spacing(ResumePoint *resume_point, const EarlierOutput *earlier) {
     int64_t before = 0;
-    if (resume_point->kept.rows < 2) return true;
-    if (!read_step(earlier, "telemetry_time", resume_point->kept.rows - 1, &before)) return false;
-    resume_point->row_spacing = resume_point->kept.last_row_step - before;
+    const OutputExtent *kept = &resume_point->outputs[0].kept;
+    if (kept->rows < 2) return true;
+    if (!read_step(earlier, "telemetry_time", kept->rows - 1, &before)) return false;
+    resume_point->row_spacing = kept->last_row_step - before;
     return true;
 }
 
 static bool find_kept(ResumePoint *resume_point, const EarlierOutput *earlier) {
-    const OutputConfig *config = &earlier->model->output;
-    OutputExtent *kept = &resume_point->kept;
-    *kept = resume_point->checkpoint.extent;
-    resume_point->kind_rows = calloc(config->kind_count + 1, sizeof(int64_t));
+    const OutputConfig *config = model_output(earlier->model, earlier->index);
+    OutputStart *start = &resume_point->outputs[earlier->index];
+    OutputExtent *kept = &start->kept;
+    start->opening = DATASET_CONTINUE;
+    start->kind_rows = calloc(config->kind_count + 1, sizeof(int64_t));
     bool ok =
-        (resume_point->kind_rows || diag_no_memory(earlier->diag)) &&
+        (start->kind_rows || diag_no_memory(earlier->diag)) &&
+        checkpoint_extent(&resume_point->checkpoint, config, kept, earlier->diag) &&
         read_step(earlier, "time", kept->frames, &kept->last_frame_step) &&
         check_length(earlier, output_log_name(earlier->reader), kept->log_bytes) &&
         (!kept->rows || read_step(earlier, "telemetry_time", kept->rows, &kept->last_row_step));
     for (size_t i = 0; ok && i < config->kind_count; i++)
-        ok = count_kind_rows(earlier, config->kinds[i], kept->frames, &resume_point->kind_rows[i]);
+        ok = count_kind_rows(earlier, config->kinds[i], kept->frames, &start->kind_rows[i]);
     return ok && ((kept->last_frame_step <= resume_point->checkpoint.step &&
                    kept->last_row_step <= resume_point->checkpoint.step) ||
                   diag_refuse(earlier->diag, earlier->place, "cannot resume: %s is of another run",
@@ -137,7 +144,7 @@ static bool refuse_shorter(const EarlierOutput *earlier, int64_t done) {
 static bool find_continuation(ResumePoint *resume_point, const EarlierOutput *earlier) {
     const Model *model = earlier->model;
     Checkpoint *checkpoint = &resume_point->checkpoint;
-    resume_point->opening = DATASET_CONTINUE;
+    resume_point->continues = true;
     if (!checkpoint_open(checkpoint, model->output.checkpoint_path, NULL, earlier->diag))
         return diag_append(earlier->diag, "; to start again, give --force in place of --resume");
     return scenario_diff_check(&model->ini, checkpoint->scenario, checkpoint->path,
@@ -148,7 +155,7 @@ static bool find_continuation(ResumePoint *resume_point, const EarlierOutput *ea
 
 /* Chooses an unused name beside the real file, since a symbolic link may lead to another file
    system. */
-static bool choose_aside(ResumePoint *resume_point, const char *path, Diag *diag) {
+static bool choose_aside(OutputStart *start, const char *path, Diag *diag) {
     char target[PATH_MAX], aside[PATH_MAX];
     struct stat status;
     if (lstat(path, &status) == 0 && S_ISLNK(status.st_mode) && realpath(path, target)) {
@@ -156,22 +163,25 @@ static bool choose_aside(ResumePoint *resume_point, const char *path, Diag *diag
             strncat(target, strrchr(path, '.'), PATH_MAX - 1 - strlen(target));
         path = target;
     }
-    resume_point->opening = DATASET_REPLACE;
+    start->opening = DATASET_REPLACE;
     return path_find_unused(aside, path, '.', 1, diag) &&
-           ((resume_point->aside = strdup(aside)) || diag_no_memory(diag));
+           ((start->aside = strdup(aside)) || diag_no_memory(diag));
 }
 
-static bool inspect_output(ResumePoint *resume_point, const EarlierOutput *earlier) {
-    const Model *model = earlier->model;
+static bool check_scenario(const EarlierOutput *earlier, double *version) {
     const char *scenario = dataset_reader_text(earlier->reader, NULL, "scenario");
-    double version = 0;
-    if (!scenario || !dataset_reader_number(earlier->reader, NULL, "format_version", &version))
+    if (!scenario || !dataset_reader_number(earlier->reader, NULL, "format_version", version))
         return diag_refuse(earlier->diag, earlier->place, "cannot resume: waft did not write it");
-    if (version > OUTPUT_FORMAT_VERSION)
+    if (*version > OUTPUT_FORMAT_VERSION)
         return diag_refuse(earlier->diag, earlier->place,
-                           "cannot resume: a later waft wrote it, in format %g", version);
-    if (!scenario_diff_check(&model->ini, scenario, model->output.path, earlier->diag))
-        return false;
+                           "cannot resume: a later waft wrote it, in format %g", *version);
+    return scenario_diff_check(&earlier->model->ini, scenario, earlier->place.file, earlier->diag);
+}
+
+static bool inspect_first(ResumePoint *resume_point, const EarlierOutput *earlier) {
+    const Model *model = earlier->model;
+    double version = 0;
+    if (!check_scenario(earlier, &version)) return false;
     bool complete = has_text(earlier, "status", OUTPUT_COMPLETE);
     if (complete) {
         if (!read_step(earlier, "time", length_of(earlier, "time"), &resume_point->steps))
@@ -184,16 +194,25 @@ static bool inspect_output(ResumePoint *resume_point, const EarlierOutput *earli
                    read_results(resume_point, earlier);
     }
     if (exists(model->output.checkpoint_path)) return find_continuation(resume_point, earlier);
-    if (!complete) return choose_aside(resume_point, model->output.path, earlier->diag);
+    if (!complete) return choose_aside(resume_point->outputs, model->output.path, earlier->diag);
     return diag_refuse(earlier->diag, earlier->place,
                        "it is complete, and left no checkpoint to go on from; checkpoint_every in "
                        "[output] leaves one, and --force in place of --resume starts again");
 }
 
-static bool find_resumption(ResumePoint *resume_point, Model *model, Diag *diag) {
-    EarlierOutput earlier = {model, NULL, {model->output.path, 0}, diag};
-    if (!dataset_reader_open(&earlier.reader, model->output.path, diag)) return false;
-    bool ok = inspect_output(resume_point, &earlier);
+/* It follows the first output. If the run starts again, its frames are kept aside too. */
+static bool inspect_further(ResumePoint *resume_point, const EarlierOutput *earlier) {
+    return check_scenario(earlier, &(double){0}) &&
+           (resume_point->continues ? find_kept(resume_point, earlier)
+                                    : choose_aside(&resume_point->outputs[earlier->index],
+                                                   earlier->place.file, earlier->diag));
+}
+
+static bool find_resumption(ResumePoint *resume_point, Model *model, size_t index, Diag *diag) {
+    const char *path = model_output(model, index)->path;
+    EarlierOutput earlier = {model, index, NULL, {path, 0}, diag};
+    if (!dataset_reader_open(&earlier.reader, path, diag)) return false;
+    bool ok = (index ? inspect_further : inspect_first)(resume_point, &earlier);
     dataset_reader_close(earlier.reader);
     return ok;
 }
@@ -209,24 +228,43 @@ bool resume_check_overwrite(const FileSet *files, const char *output, Diag *diag
     return ok;
 }
 
-static bool find_on_disk(ResumePoint *out, Model *model, const Options *options, Diag *diag) {
-    const char *path = model->output.path, *checkpoint = model->output.checkpoint_path;
-    *out = (ResumePoint){.opening =
-                             options->force && !options->resume ? DATASET_REPLACE : DATASET_NEW};
-    if (!path)
-        return !options->resume ||
-               diag_refuse(diag, NOWHERE, "--resume needs an output to go on with");
+static bool find_output(ResumePoint *out, Model *model, size_t index, const Options *options,
+                        Diag *diag) {
+    const char *path = model_output(model, index)->path;
+    OutputStart *start = &out->outputs[index];
+    start->opening = options->force && !options->resume ? DATASET_REPLACE : DATASET_NEW;
     if (!resume_check_overwrite(&model->inputs, path, diag) ||
         !resume_check_overwrite(&model->run_files, path, diag) ||
-        !dataset_check_path(path, options->resume ? DATASET_REPLACE : out->opening, diag) ||
-        !lock_acquire(&out->lock, path, diag))
+        !dataset_check_path(path, options->resume ? DATASET_REPLACE : start->opening, diag) ||
+        !lock_acquire(&start->lock, path, diag))
         return false;
-    if (options->resume && exists(path)) return find_resumption(out, model, diag);
-    return out->opening == DATASET_REPLACE || !exists(checkpoint) ||
+    if (options->resume && exists(path)) return find_resumption(out, model, index, diag);
+    const char *checkpoint = model->output.checkpoint_path;
+    const bool is_missing =
+        index ? out->continues : start->opening == DATASET_NEW && exists(checkpoint);
+    return !is_missing ||
            diag_refuse(diag, (Place){checkpoint, 0},
                        "its output, %s, is missing; put that back to resume, or start again with "
                        "--force alone",
                        path);
+}
+
+static bool find_on_disk(ResumePoint *out, Model *model, const Options *options, Diag *diag) {
+    if (!model->output.path)
+        return !options->resume ||
+               diag_refuse(diag, NOWHERE, "--resume needs an output to go on with");
+    bool ok = true;
+    for (size_t i = 0; ok && !out->finished && i < out->output_count; i++)
+        ok = find_output(out, model, i, options, diag);
+    return ok;
+}
+
+static bool broadcast_outputs(ResumePoint *out, Ranks *ranks, Diag *diag) {
+    bool ok = true;
+    for (OutputStart *start = out->outputs; ok && start < out->outputs + out->output_count; start++)
+        ok = ranks_broadcast(ranks, 0, &start->opening, sizeof start->opening, diag) &&
+             ranks_broadcast(ranks, 0, &start->kept, sizeof start->kept, diag);
+    return ok;
 }
 
 /* Broadcasts what the first rank found on the disk. */
@@ -234,11 +272,13 @@ static bool broadcast(ResumePoint *out, const Model *model, Ranks *ranks, Diag *
     ResumePoint first = *out;
     size_t input_bytes = out->inputs ? strlen(out->inputs) + 1 : 0;
     if (!ranks_broadcast(ranks, 0, &first, sizeof first, diag) ||
-        !ranks_broadcast(ranks, 0, &input_bytes, sizeof input_bytes, diag))
+        !ranks_broadcast(ranks, 0, &input_bytes, sizeof input_bytes, diag) ||
+        !broadcast_outputs(out, ranks, diag))
         return false;
     if (ranks_this_rank(ranks)) {
-        *out = (ResumePoint){.opening = first.opening,
-                             .kept = first.kept,
+        *out = (ResumePoint){out->outputs,
+                             out->output_count,
+                             first.continues,
                              .row_spacing = first.row_spacing,
                              .finished = first.finished,
                              first.steps,
@@ -246,7 +286,7 @@ static bool broadcast(ResumePoint *out, const Model *model, Ranks *ranks, Diag *
         if (input_bytes && !(out->inputs = malloc(input_bytes))) return diag_no_memory(diag);
     }
     return (!input_bytes || ranks_broadcast(ranks, 0, out->inputs, input_bytes, diag)) &&
-           (ranks_this_rank(ranks) == 0 || out->opening != DATASET_CONTINUE ||
+           (ranks_this_rank(ranks) == 0 || !out->continues ||
             checkpoint_open(&out->checkpoint, model->output.checkpoint_path, ranks, diag));
 }
 
@@ -273,7 +313,7 @@ static bool check_inputs(ResumePoint *out, const Model *model, const Options *op
 static void keep_row_spacing(const ResumePoint *resume_point, Model *model,
                              const Options *options) {
     double *every = &model->output.telemetry_every, dt = model->clock.dt, by_default = *every;
-    if (model->output.has_telemetry_every || !resume_point->kept.rows) return;
+    if (model->output.has_telemetry_every || !resume_point->outputs[0].kept.rows) return;
     *every = resume_point->row_spacing
                  ? (double)resume_point->row_spacing * dt
                  : fmax(by_default, (double)(resume_point->checkpoint.step + 1) * dt);
@@ -293,12 +333,13 @@ static bool check_new_run(const Model *model, const Options *options, Diag *diag
 }
 
 bool resume_find(ResumePoint *out, Model *model, const Options *options, Diag *diag) {
-    *out = (ResumePoint){0};
+    *out = (ResumePoint){.outputs = calloc(model_output_count(model), sizeof(OutputStart))};
+    if (!out->outputs) return diag_no_memory(diag);
+    out->output_count = model_output_count(model);
     if ((ranks_this_rank(options->ranks) == 0 && !find_on_disk(out, model, options, diag)) ||
         !broadcast(out, model, options->ranks, diag))
         return false;
-    if (!out->finished && out->opening != DATASET_CONTINUE)
-        return check_new_run(model, options, diag);
+    if (!out->finished && !out->continues) return check_new_run(model, options, diag);
     if (!check_inputs(out, model, options, diag)) return false;
     keep_row_spacing(out, model, options);
     return true;

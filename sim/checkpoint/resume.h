@@ -4,15 +4,22 @@
 #include "io/files/lock.h"
 #include "sim/checkpoint/checkpoint.h"
 
-/* A zeroed ResumePoint is safe to free. */
+/* How one of the model's outputs is opened. */
 typedef struct {
-    FileLock lock; /* on the output */
+    FileLock lock;
     DatasetOpenMode opening;
     char *aside; /* the path to move an unfinished output to, if it has no checkpoint; or NULL */
-
-    Checkpoint checkpoint; /* this group is set for DATASET_CONTINUE */
-    OutputExtent kept;     /* how much of the output is kept */
+    OutputExtent kept; /* for DATASET_CONTINUE: how much of it is kept */
     int64_t *kind_rows;
+} OutputStart;
+
+/* A zeroed ResumePoint is safe to free. */
+typedef struct {
+    OutputStart *outputs; /* in the model's order */
+    size_t output_count;
+
+    bool continues; /* from the checkpoint; this group is then set */
+    Checkpoint checkpoint;
     int64_t row_spacing;       /* the steps between the last two rows of telemetry, or 0 */
     Fingerprints fingerprints; /* verified against the input files */
 
@@ -28,7 +35,7 @@ typedef struct {
    `files`. */
 bool resume_check_overwrite(const FileSet *files, const char *output, Diag *diag);
 
-/* Changes nothing on the disk, except to take the lock. For a resumed run, it sets the model's
+/* Changes nothing on the disk, except to take the locks. For a resumed run, it sets the model's
    default telemetry_every to the spacing of the existing rows. On failure too, the caller calls
    resume_free. */
 bool resume_find(ResumePoint *out, Model *model, const Options *options, Diag *diag);

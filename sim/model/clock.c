@@ -111,6 +111,21 @@ bool clock_read(Clock *out, ModelBuilder *builder, const Section *section) {
            formula_read(&out->stop_when, &builder->language, section, "stop_when");
 }
 
+int64_t clock_written_steps(const Clock *clock, ModelBuilder *builder, const Ini *scenario) {
+    const Diag before = *builder->diag;
+    Clock written = {.dt = clock->dt};
+    Ini ini;
+    if (ini_parse(&ini, scenario->path, scenario->text, strlen(scenario->text), builder->diag)) {
+        IniSection *run = ini_find_section(&ini, RUN_SECTION.name, NULL);
+        const Section section = section_view(&ini, run, &RUN_SECTION);
+        if (run && section_check(run, &RUN_SECTION, builder->diag))
+            read_length(&written, builder, &section);
+        ini_free(&ini);
+    }
+    if (builder->diag->kind == DIAG_BAD_INPUT) *builder->diag = before;
+    return written.steps;
+}
+
 int64_t clock_next_due(const Clock *clock, double every, int64_t step) {
     double due = (double)step + 1;
     if (every > clock->dt) {

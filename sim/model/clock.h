@@ -17,6 +17,10 @@ extern const SectionKind RUN_SECTION;
 /* Also sets the run's properties in the builder and its plan: dt, seed, precision and so on. */
 bool clock_read(Clock *out, ModelBuilder *builder, const Section *section);
 
+/* The steps that the scenario's own text asks for, whatever --steps or --set have made of them. 0
+   if that text gives no valid length. */
+int64_t clock_written_steps(const Clock *clock, ModelBuilder *builder, const Ini *scenario);
+
 /* The first step after `step` whose time reaches a further multiple of `every`. INT64_MAX if there
    is none, as when `every` is infinite. */
 int64_t clock_next_due(const Clock *clock, double every, int64_t step);

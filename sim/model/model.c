@@ -34,15 +34,19 @@
 #include "solvers/grid/solid.h"
 #include "solvers/reaction/damping.h"
 #include "solvers/runtime/parallel/halo_depth.h"
+#include "solvers/statistics/deposited.h"
+#include "solvers/statistics/statistic_section.h"
 #include "solvers/step/distortion_check.h"
 #include "solvers/step/operator_splitting.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 void model_free(Model *model) {
     state_free(&model->state);
     telemetry_free(&model->telemetry);
     feedback_free(&model->feedback);
+    free(model->receptors.at);
     kinds_free(&model->kinds);
     networks_free(&model->networks);
     sources_free(&model->sources);
@@ -82,12 +86,14 @@ static bool declare_names(Model *model) {
         else if (section.kind == &SERIES_SECTION) ok = series_declare(builder, &section);
         else if (section.kind == &AGENTS_SECTION)
             ok = kind_section_declare(builder, &model->kinds, &section);
+        else if (section.kind == &STATISTIC_SECTION)
+            ok = statistic_section_declare(builder, &section);
         else if (section.kind == &NETWORK_SECTION)
             ok = network_section_declare(builder, &model->networks, &section);
     }
     Section globals = scenario_section(&model->ini, &GLOBAL_SECTION);
     Section telemetry = scenario_section(&model->ini, &TELEMETRY_SECTION);
-    ok = ok && neighbours_add_functions(&builder->language) &&
+    ok = ok && deposited_declare_all(builder) && neighbours_add_functions(&builder->language) &&
          globals_declare(&model->globals, builder, &model->feedback, &globals);
     for (size_t i = 0; ok && i < model->kinds.count; i++)
         ok = globals_refuse_changes(builder, &model->kinds.at[i]->section);
@@ -131,11 +137,13 @@ static bool read_keys(Model *model) {
         Section section = section_at(model, i);
         ok = section_check_axes(&section, builder->grid.axes, builder->diag);
     }
-    ok = ok && wind_read(builder, &wind) && series_read_all(builder) && maps_read(builder) &&
+    ok = ok && statistic_section_place_all(builder) && deposited_place_all(builder) &&
+         wind_read(builder, &wind) && series_read_all(builder) && maps_read(builder) &&
          run_calendar_check(builder) && solid_read(builder, &grid) && fields_read(builder) &&
          adjusted_wind_choose(builder, &wind) && mechanism_read(builder, &model->ini) &&
          unused_keys_check(builder) && distortion_check(builder);
-    return ok && densities_read(builder) && kind_section_read_all(builder, &model->kinds);
+    return ok && densities_read(builder) && kind_section_read_all(builder, &model->kinds) &&
+           output_config_enable_fates(builder, &model->ini);
 }
 
 static bool plan_first_values(Model *model) {
@@ -151,6 +159,20 @@ static bool plan_first_values(Model *model) {
     kinds_plan_migration(builder, &model->kinds, builder->start);
     globals_plan_start(&model->globals, builder);
     return ok && plan_ok(&builder->plan);
+}
+
+static bool plan_samples(Model *model) {
+    ModelBuilder *builder = &model->builder;
+    bool ok = (!builder->statistics.count ||
+               statistic_section_plan_all(
+                   builder, (double)clock_written_steps(&model->clock, builder, &model->ini))) &&
+              deposited_plan_all(builder);
+    for (size_t i = 0; ok && i < model->ini.sections.count; i++) {
+        Section section = section_at(model, i);
+        if (section.kind == &RECEPTORS_SECTION)
+            ok = receptors_plan(&model->receptors, builder, &section);
+    }
+    return ok;
 }
 
 static bool plan_start_and_step(Model *model) {
@@ -173,6 +195,7 @@ static bool plan_start_and_step(Model *model) {
     ok = ok && operator_splitting_plan(builder);
     globals_plan_step(&model->globals, builder);
     plan_include(&builder->plan, builder->step, densities);
+    ok = ok && plan_samples(model);
     feedback_end_step(&model->feedback, builder);
     for (size_t i = 0; ok && i < model->kinds.count; i++)
         ok = added_agent_plan(builder, model->kinds.at[i]);
@@ -227,8 +250,9 @@ static bool check_names(Model *model) {
     for (size_t i = 0; i < model->kinds.count; i++)
         warn_of_unused(builder, &model->kinds.at[i]->locals);
     warn_of_unused(builder, &builder->language.names);
-    return defines_check_unused(&builder->language, is_local, &model->kinds) &&
-           output_layout_check(builder, &model->output, &model->telemetry, &model->ini);
+    bool ok = defines_check_unused(&builder->language, is_local, &model->kinds);
+    for (size_t i = 0; ok && i < model_output_count(model); i++) ok = output_layout_check(model, i);
+    return ok;
 }
 
 static bool list_files(Model *model, const Options *options, Diag *diag) {
@@ -267,21 +291,20 @@ static bool build_with_halo(Model *out, Ini *ini, const Options *options, int ha
     builder->splits_cells = options->splits_cells;
     if (options->resume && !(builder->refusal_if_new = POOL_NEW(builder->pool, Diag, 1)))
         return false;
-    Section output = scenario_section(&out->ini, &OUTPUT_SECTION);
     Section view = scenario_section(&out->ini, &VIEW_SECTION);
     return declare_names(out) && apply_overrides(builder, options) && read_keys(out) &&
            plan_start_and_step(out) &&
            telemetry_plan(&out->telemetry, builder, &out->clock.stop_when) &&
-           output_config_read(&out->output, builder, &out->kinds, &out->clock, &output,
-                              out->ini.path, options->output) &&
+           output_config_read_all(&out->output, &out->further_outputs, builder, &out->kinds,
+                                  &out->clock, &out->ini, options) &&
            view_config_read(&out->view_config, builder, &out->kinds, &out->telemetry, &out->output,
                             &view) &&
            plan_wind_for_pictures(out) && feedback_plan(&out->feedback, builder) &&
            adjusted_wind_plan(builder) && series_find_angles(builder) && check_names(out) &&
            last_values_plan(builder, &out->kinds) && register_state(out) &&
            maps_plan_slices(builder) && spatial_sort_plan(builder, &out->kinds) &&
-           convolve_plan_start(builder) && cell_values_plan(&builder->plan) &&
-           convolution_stages_plan(&builder->plan);
+           convolve_plan_start(builder) && statistics_plan_refreshes(builder) &&
+           cell_values_plan(&builder->plan) && convolution_stages_plan(&builder->plan);
 }
 
 static bool parse_again(Ini *out, const Model *model, Diag *diag) {
@@ -309,6 +332,7 @@ bool model_rebuild(Model *out, const Model *first, const Options *given,
     Options options = {.output = given->output,
                        .steps = given->steps,
                        .resume = given->resume,
+                       .is_member = given->is_member,
                        .overrides = overrides->at,
                        .override_count = overrides->count,
                        .ranks = given->ranks,

@@ -8,6 +8,7 @@
 #include "sim/model/view_config.h"
 #include "sim/model/wind_samples.h"
 #include "solvers/source/sources.h"
+#include "solvers/statistics/receptors.h"
 
 /* A Model holds pointers into itself, so it must not move once built. */
 typedef struct {
@@ -22,7 +23,9 @@ typedef struct {
     Feedback feedback;
     Globals globals;
     Telemetry telemetry;
-    OutputConfig output;
+    ReceptorSets receptors;
+    OutputConfig output; /* the first */
+    FurtherOutputs further_outputs;
     ViewConfig view_config;
     WindSamples wind_samples;
     StateRegistry state;
@@ -43,6 +46,14 @@ bool model_rebuild(Model *out, const Model *first, const Options *given,
 /* Refuses a path that is about to be written or removed, if it is or contains a file that the run
    reads. */
 bool model_check_overwrite(const Model *model, const char *path, Diag *diag);
+
+/* Output 0 is the first. All others have a path, and there are none unless the first has one. */
+static inline size_t model_output_count(const Model *model) {
+    return 1 + model->further_outputs.count;
+}
+static inline const OutputConfig *model_output(const Model *model, size_t index) {
+    return index ? &model->further_outputs.at[index - 1] : &model->output;
+}
 
 /* NULL when there is only one process. */
 static inline Ranks *model_ranks(const Model *model) {

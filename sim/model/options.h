@@ -36,6 +36,7 @@ typedef struct Options {
     const ParameterOverride *overrides; /* borrowed */
     size_t override_count;
     bool force, resume;
+    bool is_member;    /* of a sweep, which names all its outputs */
     bool splits_cells; /* the grid is a convergence study's, with each given cell split in two */
     double max_wall, started_at; /* a limit in seconds, or 0; and its start, by wall_seconds */
     _Atomic(const char *) interrupted_by;

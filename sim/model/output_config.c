@@ -1,8 +1,9 @@
-/* output_config.c: reads [output]. */
+/* output_config.c: reads the outputs' sections. */
 #include "sim/model/output_config.h"
 
 #include "agents/interact/density.h"
 #include "agents/model/host_copy.h"
+#include "agents/step/fates.h"
 #include "io/files/path.h"
 #include "io/output/dataset.h"
 #include "solvers/compiler/expr/define.h"
@@ -20,15 +21,16 @@ static const Key KEYS[] = {
          "a name that ends in .nc, .h5 or .zarr, or none; by default, named after the scenario"},
     {"every", .help = "the time between frames; by default, only the first and the last"},
     {"fields", .help = "a list, which may name maps, defines and wind, or none; by default, all "
-                       "fields and densities, and an adjusted wind"},
+                       "fields, densities and statistics, and an adjusted wind"},
     {"agents", .help = "a list of kinds, or none; by default, all"},
+    {"fates", .help = "a list of kinds, whose agents leave a row when they go"},
     {"telemetry_every", .help = "the time between rows; by default, about 1,000 rows a run"},
     {"checkpoint_every", .help = "the model time between checkpoints"},
     {"checkpoint_minutes", "10",
      .help = "the minutes on the wall clock between checkpoints, or none"},
     {"compression", "0", .help = "0 to 9: how hard to compress the fields"},
 };
-const SectionKind OUTPUT_SECTION = {"output", SECTION_SINGLE, KEYS, COUNT_OF(KEYS)};
+const SectionKind OUTPUT_SECTION = {"output", SECTION_EITHER, KEYS, COUNT_OF(KEYS)};
 
 static bool read_path(OutputConfig *out, ModelBuilder *builder, const Section *section,
                       const char *scenario, const char *path) {
@@ -77,6 +79,13 @@ OutputVariable output_config_variable(const CellArray *cell_array, Place place) 
                             .array = cell_array->array};
 }
 
+static OutputVariable statistic_variable(const Statistic *statistic, Place place) {
+    OutputVariable variable = output_config_variable(&statistic->cell_array, place);
+    variable.routine = statistic->refresh;
+    variable.statistic = statistic;
+    return variable;
+}
+
 /* What is not stored shares one scratch array. Each is computed into it just before it is written.
  */
 static bool plan_computed(OutputVariable *out, ModelBuilder *builder, Node value, Array **scratch) {
@@ -98,6 +107,17 @@ static bool plan_variable(OutputVariable *out, ModelBuilder *builder, const Form
     return plan_computed(out, builder, formula_lower(&formula, &scope), scratch);
 }
 
+bool output_config_spread(OutputVariable *variable, ModelBuilder *builder) {
+    Scope scope = scope_at_centre(builder, ALLOW_ALL_LOCAL, builder_time(builder, 0));
+    Node zero = builder_number(builder, 0);
+    CellArray *plane = cell_array_of(symbol_table_find(&builder->language.names, variable->name));
+    variable->statistic = NULL;
+    return plan_computed(variable, builder,
+                         cell_array_read_at(plane, &scope, (Node[]){zero, zero, zero}),
+                         &(Array *){NULL}) &&
+           (variable->array->for_host = true);
+}
+
 /* The user's names take precedence. */
 static bool add_wind(OutputConfig *out, ModelBuilder *builder, Place place, Array **scratch) {
     static const char *const LONG_NAMES[] = {"wind along x", "wind along y", "wind along z"};
@@ -114,55 +134,99 @@ static bool add_wind(OutputConfig *out, ModelBuilder *builder, Place place, Arra
     return ok;
 }
 
-static bool read_variables(OutputConfig *out, ModelBuilder *builder, const Section *section) {
-    Formula list;
-    const Syntax *item = NULL;
-    Array *scratch = NULL;
-    if (!read_names(builder, section, "fields", &list, &item)) return false;
-    out->variables =
-        POOL_NEW(builder->pool, OutputVariable,
-                 3 * (list.given ? (size_t)list.syntax->count : builder->cell_arrays.count + 1));
-    for (size_t i = 0; out->variables && !list.given && i < builder->cell_arrays.count; i++) {
+static bool add_listed(OutputConfig *out, ModelBuilder *builder, const Formula *list,
+                       const Syntax *item, Array **scratch) {
+    if (strcmp(item->name, "wind") == 0) return add_wind(out, builder, list->place, scratch);
+    OutputVariable *variable = &out->variables[out->variable_count++];
+    Symbol *symbol = symbol_table_find(&builder->language.names, item->name);
+    if (symbol) symbol->used = true;
+    const CellArray *cell_array = cell_array_of(symbol);
+    const bool is_statistic = symbol && symbol->type == &STATISTIC_SYMBOL;
+    *variable = is_statistic ? statistic_variable(symbol->data, list->place)
+                : cell_array ? output_config_variable(cell_array, list->place)
+                             : (OutputVariable){item->name, .place = list->place};
+    if (is_statistic || (cell_array && !cell_array->read)) return true;
+    if (!cell_array && (!symbol || symbol->type != &DEFINE_SYMBOL))
+        return field_find(builder, item->name, list->place) != NULL;
+    return plan_variable(variable, builder, list, item, scratch);
+}
+
+static void add_statistic(OutputConfig *out, const Statistic *statistic) {
+    out->variables[out->variable_count++] =
+        statistic_variable(statistic, statistic->cell_array.section.place);
+}
+
+static bool add_defaults(OutputConfig *out, ModelBuilder *builder, Array **scratch) {
+    for (size_t i = 0; i < builder->cell_arrays.count; i++) {
         const CellArray *cell_array = builder->cell_arrays.at[i];
         if (output_config_is_default(cell_array))
             out->variables[out->variable_count++] =
                 output_config_variable(cell_array, cell_array->section.place);
     }
-    if (out->variables && !list.given && builder->wind_patterns)
-        return add_wind(out, builder, NOWHERE, &scratch);
-    for (; out->variables && item; item = item->next) {
-        if (strcmp(item->name, "wind") == 0) {
-            if (!add_wind(out, builder, list.place, &scratch)) return false;
-            continue;
-        }
-        OutputVariable *variable = &out->variables[out->variable_count++];
-        Symbol *symbol = symbol_table_find(&builder->language.names, item->name);
-        if (symbol) symbol->used = true;
-        const CellArray *cell_array = cell_array_of(symbol);
-        *variable = cell_array ? output_config_variable(cell_array, list.place)
-                               : (OutputVariable){item->name, .place = list.place};
-        if (cell_array && !cell_array->read) continue;
-        if (!cell_array && (!symbol || symbol->type != &DEFINE_SYMBOL))
-            return field_find(builder, item->name, list.place) != NULL;
-        if (!plan_variable(variable, builder, &list, item, &scratch)) return false;
-    }
-    return out->variables != NULL;
+    for (size_t i = 0; i < builder->statistics.count; i++)
+        add_statistic(out, builder->statistics.at[i]);
+    return !builder->wind_patterns || add_wind(out, builder, NOWHERE, scratch);
 }
 
-static bool read_kinds(OutputConfig *out, ModelBuilder *builder, const Kinds *kinds,
-                       const Section *section) {
+static bool read_variables(OutputConfig *out, ModelBuilder *builder, const Section *section,
+                           Array **scratch) {
     Formula list;
     const Syntax *item = NULL;
-    if (!read_names(builder, section, "agents", &list, &item)) return false;
-    out->kinds = list.given ? POOL_NEW(builder->pool, Kind *, list.syntax->count) : kinds->at;
-    out->kind_count = list.given ? 0 : kinds->count;
-    for (; out->kinds && item; item = item->next) {
-        const Symbol *symbol =
-            language_find(&builder->language, item->name, &KIND_SYMBOL, list.place);
-        if (!symbol) return false;
-        out->kinds[out->kind_count++] = symbol->data;
+    if (!read_names(builder, section, "fields", &list, &item)) return false;
+    const size_t most = list.given ? (size_t)list.syntax->count : builder->cell_arrays.count + 1;
+    out->variables = POOL_NEW(builder->pool, OutputVariable, 3 * most + builder->statistics.count);
+    bool ok = out->variables && (list.given || add_defaults(out, builder, scratch));
+    for (; ok && item; item = item->next) ok = add_listed(out, builder, &list, item, scratch);
+    for (size_t i = 0; ok && i < out->variable_count; i++) out->variables[i].array->for_host = true;
+    return ok;
+}
+
+static bool lists_statistic(const OutputConfig *config, const Statistic *statistic) {
+    for (size_t i = 0; i < config->variable_count; i++)
+        if (config->variables[i].statistic == statistic) return true;
+    return false;
+}
+
+/* A statistic is there to be written, so the first output gets those that no output has. */
+static void add_unlisted_statistics(OutputConfig *first, const FurtherOutputs *further,
+                                    const ModelBuilder *builder) {
+    for (size_t i = 0; i < builder->statistics.count; i++) {
+        const Statistic *statistic = builder->statistics.at[i];
+        bool is_listed = lists_statistic(first, statistic);
+        for (size_t k = 0; k < further->count; k++)
+            is_listed |= lists_statistic(&further->at[k], statistic);
+        if (!is_listed) add_statistic(first, statistic);
     }
-    return plan_ok(&builder->plan);
+}
+
+/* If the key is absent, *kinds and *count stay as they are. */
+static bool read_kinds(Kind ***kinds, size_t *count, ModelBuilder *builder, const Section *section,
+                       const char *key) {
+    Formula list;
+    const Syntax *item = NULL;
+    if (!read_names(builder, section, key, &list, &item)) return false;
+    if (!list.given) return true;
+    *kinds = POOL_NEW(builder->pool, Kind *, list.syntax->count);
+    for (*count = 0; *kinds && item; item = item->next)
+        if (!((*kinds)[(*count)++] = kind_find(builder, item->name, list.place))) return false;
+    return *kinds != NULL;
+}
+
+static bool is_output(const IniSection *section) {
+    return strcmp(section->kind, OUTPUT_SECTION.name) == 0;
+}
+
+bool output_config_enable_fates(ModelBuilder *builder, const Ini *scenario) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < scenario->sections.count; i++) {
+        const Section section = section_view(scenario, &scenario->sections.at[i], &OUTPUT_SECTION);
+        Kind **kinds = NULL;
+        size_t count = 0;
+        ok = !is_output(&scenario->sections.at[i]) ||
+             read_kinds(&kinds, &count, builder, &section, "fates");
+        for (size_t k = 0; ok && k < count; k++) ok = fates_enable(builder, kinds[k]);
+    }
+    return ok;
 }
 
 static bool read_minutes(OutputConfig *out, ModelBuilder *builder, const Section *section) {
@@ -173,26 +237,93 @@ static bool read_minutes(OutputConfig *out, ModelBuilder *builder, const Section
            diag_append(builder->diag, "; none turns it off");
 }
 
-bool output_config_read(OutputConfig *out, ModelBuilder *builder, const Kinds *kinds,
-                        const Clock *clock, const Section *section, const char *scenario_path,
-                        const char *path) {
-    *out = (OutputConfig){.every = INFINITY,
-                          .checkpoint_every = INFINITY,
+/* The keys that every output has. */
+static bool read_contents(OutputConfig *out, ModelBuilder *builder, const Kinds *kinds,
+                          const Section *section, Array **scratch) {
+    Formula compression;
+    out->name = section->name;
+    out->every = INFINITY;
+    out->kinds = kinds->at;
+    out->kind_count = kinds->count;
+    return clock_read_interval(builder, section, "every", &out->every) &&
+           formula_read(&compression, &builder->language, section, "compression") &&
+           formula_integer(&compression, &builder->language, 0, 9, &out->compression) &&
+           read_variables(out, builder, section, scratch) &&
+           read_kinds(&out->kinds, &out->kind_count, builder, section, "agents") &&
+           read_kinds(&out->fates, &out->fate_count, builder, section, "fates");
+}
+
+static bool read_first(OutputConfig *out, ModelBuilder *builder, const Clock *clock,
+                       const Section *section, const Options *options) {
+    *out = (OutputConfig){.checkpoint_every = INFINITY,
                           .telemetry_every = clock->dt * ceil((double)clock->steps / DEFAULT_ROWS),
                           .has_telemetry_every = section_find(section, "telemetry_every") != NULL};
-    Formula compression;
-    if (!read_path(out, builder, section, scenario_path, path) ||
-        !clock_read_interval(builder, section, "every", &out->every) ||
-        !clock_read_interval(builder, section, "telemetry_every", &out->telemetry_every) ||
-        !clock_read_interval(builder, section, "checkpoint_every", &out->checkpoint_every) ||
-        !read_minutes(out, builder, section) ||
-        !formula_read(&compression, &builder->language, section, "compression") ||
-        !formula_integer(&compression, &builder->language, 0, 9, &out->compression) ||
-        !read_variables(out, builder, section) || !read_kinds(out, builder, kinds, section))
-        return false;
-    for (size_t i = 0; i < out->variable_count; i++) out->variables[i].array->for_host = true;
-    if (builder->solid) builder->solid->array->for_host = true;
+    return read_path(out, builder, section, builder->scenario_path, options->output) &&
+           clock_read_interval(builder, section, "telemetry_every", &out->telemetry_every) &&
+           clock_read_interval(builder, section, "checkpoint_every", &out->checkpoint_every) &&
+           read_minutes(out, builder, section);
+}
+
+/* By default, and for the members of a sweep, [output.b] of a.nc is a.b.nc. */
+static bool read_further(OutputConfig *out, const OutputConfig *first, ModelBuilder *builder,
+                         const Section *section, const Options *options) {
+    static const char *const ONLY_FIRST[] = {"telemetry_every", "checkpoint_every",
+                                             "checkpoint_minutes"};
+    const IniEntry *file = section_find(section, "file");
+    for (size_t i = 0; i < COUNT_OF(ONLY_FIRST); i++)
+        if (section_find(section, ONLY_FIRST[i]))
+            return diag_refuse(builder->diag, section_find(section, ONLY_FIRST[i])->place,
+                               "%s is for the whole run; move it to [output]", ONLY_FIRST[i]);
+    if (file && !read_path(out, builder, section, NULL, NULL)) return false;
+    if (file && !out->path) return true;
+    if (!first->path && !options->output)
+        return diag_refuse(
+            builder->diag, section->place,
+            "[output.%s] needs the first output, which keeps the checkpoint; in place of "
+            "file = none, give that fields = none and agents = none",
+            section->name);
+    const char *ending = first->path ? strrchr(first->path, '.') : NULL;
+    if (!ending) out->path = NULL;
+    else if (!file || options->is_member)
+        out->path = pool_format(builder->pool, "%.*s.%s%s", (int)(ending - first->path),
+                                first->path, section->name, ending);
+    return plan_ok(&builder->plan);
+}
+
+static bool check_paths_differ(const OutputConfig *first, const FurtherOutputs *further,
+                               Place place, Diag *diag) {
+    const OutputConfig *last = &further->at[further->count - 1];
+    for (size_t i = 0; last->path && i < further->count; i++) {
+        const char *other = i ? further->at[i - 1].path : first->path;
+        if (other && strcmp(other, last->path) == 0)
+            return diag_refuse(diag, place,
+                               "two outputs would be written to %s; give each its own file", other);
+    }
     return true;
+}
+
+bool output_config_read_all(OutputConfig *first, FurtherOutputs *further, ModelBuilder *builder,
+                            const Kinds *kinds, const Clock *clock, const Ini *scenario,
+                            const Options *options) {
+    Section section = section_view(scenario, ini_find_section(scenario, OUTPUT_SECTION.name, NULL),
+                                   &OUTPUT_SECTION);
+    Array *scratch = NULL;
+    *further =
+        (FurtherOutputs){.at = POOL_NEW(builder->pool, OutputConfig, scenario->sections.count)};
+    bool ok = further->at && read_first(first, builder, clock, &section, options) &&
+              read_contents(first, builder, kinds, &section, &scratch);
+    for (size_t i = 0; ok && i < scenario->sections.count; i++) {
+        if (!is_output(&scenario->sections.at[i]) || !scenario->sections.at[i].name) continue;
+        OutputConfig *config = &further->at[further->count++];
+        section = section_view(scenario, &scenario->sections.at[i], &OUTPUT_SECTION);
+        ok = read_further(config, first, builder, &section, options) &&
+             read_contents(config, builder, kinds, &section, &scratch) &&
+             check_paths_differ(first, further, section.place, builder->diag);
+        if (!config->path) *config = (OutputConfig){0}, further->count--;
+    }
+    if (ok) add_unlisted_statistics(first, further, builder);
+    if (builder->solid) builder->solid->array->for_host = true;
+    return ok;
 }
 
 /* Rows stay even if a whole number of steps, not far below the default, divides those of a frame.

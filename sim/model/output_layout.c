@@ -4,78 +4,20 @@
 
 #include "sim/model/output_georeference.h"
 #include "solvers/compiler/expr/parameter.h"
-#include "solvers/forcing/run_calendar.h"
 
 #include <math.h>
 #include <string.h>
 
-typedef struct {
-    ModelBuilder *builder;
-    const OutputConfig *config;
-    const Telemetry *telemetry;
-    Dataset *dataset;
-    SymbolTable taken;
-    DatasetType real;
-    int axis_dimensions[3], axis_variables[3];
-} LayoutDefiner;
-
-static bool reserve_name(LayoutDefiner *definer, const char *name, Place place) {
-    if (!name || !plan_ok(&definer->builder->plan)) return false;
-    const Symbol *other = symbol_table_find(&definer->taken, name);
-    if (!other)
-        return symbol_table_add(&definer->taken, definer->builder->pool,
-                                (Symbol){name, .place = place}) != NULL;
-    return diag_refuse(definer->builder->diag, place.file ? place : other->place,
-                       "two outputs would be named '%s'; rename one, or list it once", name);
-}
-
-static void set_attribute(const LayoutDefiner *definer, int variable, const char *name,
-                          const char *text) {
-    if (definer->dataset && text) dataset_set_text(definer->dataset, variable, name, text);
-}
-
-/* CF asks for a long_name, so the variable's name is the default. */
-static int add_variable(LayoutDefiner *definer, const char *name, Place place, DatasetType type,
-                        int rank, const int *dimensions) {
-    if (!reserve_name(definer, name, place) || !definer->dataset) return 0;
-    int variable = dataset_add_variable(definer->dataset, name, type, rank, dimensions);
-    set_attribute(definer, variable, "long_name", name);
-    return variable;
-}
-
-static int add_dimension(const LayoutDefiner *definer, const char *name, size_t length) {
-    return definer->dataset && name ? dataset_add_dimension(definer->dataset, name, length) : 0;
-}
-
-/* Without `start` in [run], the unit of time is unknown. xarray takes "1" as a plain number. */
-static int add_time(LayoutDefiner *definer, const char *name, Place place, int dimension) {
-    int variable = add_variable(definer, name, place, DATASET_DOUBLE, 1, &dimension);
-    const ModelBuilder *builder = definer->builder;
-    char date[32];
-    double start = run_calendar_start(builder);
-    calendar_format(builder->calendar, floor(start), date);
-    /* A start with a fraction of a second keeps it. %f would print the locale's decimal mark. */
-    int microseconds = (int)fmin(round(1e6 * (start - floor(start))), 999999);
-    const char *since =
-        microseconds ? pool_format(builder->pool, "seconds since %s.%06d", date, microseconds)
-                     : pool_format(builder->pool, "seconds since %s", date);
-    set_attribute(definer, variable, "units", builder->has_start ? since : "1");
-    set_attribute(definer, variable, "calendar",
-                  builder->has_start ? calendar_name(builder->calendar) : NULL);
-    set_attribute(definer, variable, "long_name", "time");
-    set_attribute(definer, variable, "standard_name", "time");
-    return variable;
-}
-
 static int add_axis(LayoutDefiner *definer, int axis) {
     static const char *const NAMES[] = {"x", "y", "z"};
     const Grid *grid = &definer->builder->grid;
-    int dimension = add_dimension(definer, NAMES[axis], (size_t)grid->cells[axis]);
-    int variable = add_variable(definer, NAMES[axis], NOWHERE, DATASET_DOUBLE, 1, &dimension);
+    int dimension = layout_add_dimension(definer, NAMES[axis], (size_t)grid->cells[axis]);
+    int variable =
+        layout_add_variable(definer, NAMES[axis], NOWHERE, DATASET_DOUBLE, 1, &dimension);
     definer->axis_dimensions[axis] = dimension;
     definer->axis_variables[axis] = variable;
-    set_attribute(definer, variable, "long_name",
-                  pool_format(definer->builder->pool, "%s of the cell's centre", NAMES[axis]));
+    layout_set_text(definer, variable, "long_name",
+                    pool_format(definer->builder->pool, "%s of the cell's centre", NAMES[axis]));
     if (definer->dataset && grid->cells[axis] == 1) /* a single centre does not imply the spacing */
         dataset_set_number(definer->dataset, variable, "spacing", grid->spacing[axis]);
     double centres[4096];
@@ -87,38 +29,48 @@ static int add_axis(LayoutDefiner *definer, int axis) {
     return dimension;
 }
 
+static int missing_axes(const OutputVariable *variable) {
+    return variable->statistic ? variable->statistic->missing : 0;
+}
+
+static int add_frame_variable(LayoutDefiner *definer, const OutputVariable *variable, int time) {
+    static const char *const PLANES[] = {"at_x", "at_y", "at_z"};
+    int rank = 1, dimensions[DATASET_MAX_RANK] = {time};
+    for (int axis = definer->builder->grid.axes - 1; axis >= 0; axis--)
+        if (!(missing_axes(variable) >> axis & 1))
+            dimensions[rank++] = definer->axis_dimensions[axis];
+    int id = layout_add_variable(definer, variable->name, variable->place, definer->real, rank,
+                                 dimensions);
+    layout_set_text(definer, id, "units", variable->units);
+    layout_set_text(definer, id, "long_name", variable->long_name);
+    for (int axis = 0; definer->dataset && variable->statistic && axis < 3; axis++)
+        if (!isnan(variable->statistic->at[axis]))
+            dataset_set_number(definer->dataset, id, PLANES[axis], variable->statistic->at[axis]);
+    return id;
+}
+
 static void add_grid_variables(LayoutDefiner *definer, OutputLayout *layout, int time) {
     const OutputConfig *config = definer->config;
-    int axes = definer->builder->grid.axes, dimensions[4] = {time};
-    const char *wind = "";
-    for (int axis = 0; axis < axes; axis++) dimensions[axes - axis] = add_axis(definer, axis);
+    int axes = definer->builder->grid.axes, dimensions[3];
+    const char *wind = NULL, *statistics = NULL;
+    for (int axis = 0; axis < axes; axis++) dimensions[axes - 1 - axis] = add_axis(definer, axis);
     if (definer->builder->solid)
-        layout->solid = add_variable(definer, "solid", NOWHERE, DATASET_INT8, axes, dimensions + 1);
+        layout->solid =
+            layout_add_variable(definer, "solid", NOWHERE, DATASET_INT8, axes, dimensions);
     for (size_t i = 0; i < config->variable_count; i++) {
         const OutputVariable *variable = &config->variables[i];
         layout->variables[i] = OUTPUT_LEFT_OUT;
         if (variable->is_wind && definer->dataset &&
             dataset_lacks(definer->dataset, variable->name))
             continue;
-        if (variable->is_wind && wind)
-            wind = pool_format(definer->builder->pool, "%s%s%s", wind, *wind ? " " : "",
-                               variable->name);
-        int id = add_variable(definer, variable->name, variable->place, definer->real, 1 + axes,
-                              dimensions);
-        set_attribute(definer, id, "units", variable->units);
-        set_attribute(definer, id, "long_name", variable->long_name);
-        layout->variables[i] = id;
+        if (variable->is_wind)
+            layout_list_name(definer, &wind, OUTPUT_WIND_ATTRIBUTE, variable->name);
+        if (variable->statistic)
+            layout_list_name(definer, &statistics, OUTPUT_STATISTICS_ATTRIBUTE, variable->name);
+        layout->variables[i] = add_frame_variable(definer, variable, time);
     }
-    if (wind && (*wind || definer->builder->wind_patterns))
-        set_attribute(definer, DATASET_GLOBAL, OUTPUT_WIND_ATTRIBUTE, *wind ? wind : "none");
-}
-
-static void set_labels(const LayoutDefiner *definer, int variable, const AgentState *state) {
-    if (!definer->dataset || !state->label_count) return;
-    dataset_set_indices(definer->dataset, variable, "flag_values", definer->real,
-                        state->label_count);
-    set_attribute(definer, variable, "flag_meanings",
-                  kind_join_labels(definer->builder->pool, state));
+    if (!wind && definer->builder->wind_patterns)
+        layout_set_text(definer, DATASET_GLOBAL, OUTPUT_WIND_ATTRIBUTE, "none");
 }
 
 static void add_kind(LayoutDefiner *definer, KindVariables *out, const Kind *kind, int time) {
@@ -128,43 +80,35 @@ static void add_kind(LayoutDefiner *definer, KindVariables *out, const Kind *kin
     int axes = definer->builder->grid.axes,
         *column = out->columns = POOL_NEW(pool, int, 1 + axes + kind->state_count);
     if (!column) return;
-    int row = out->row = reserve_name(definer, row_name, place)
-                             ? add_dimension(definer, row_name, DATASET_UNLIMITED)
+    int row = out->row = layout_reserve_name(definer, row_name, place)
+                             ? layout_add_dimension(definer, row_name, DATASET_UNLIMITED)
                              : 0;
-    out->count = add_variable(definer, pool_format(pool, "%s_count", kind->name), place,
-                              DATASET_INT64, 1, &time);
-    set_attribute(definer, out->count, "long_name",
-                  pool_format(pool, "the frame's rows along %s", row_name));
+    out->count = layout_add_variable(definer, pool_format(pool, "%s_count", kind->name), place,
+                                     DATASET_INT64, 1, &time);
+    layout_set_text(definer, out->count, "long_name",
+                    pool_format(pool, "the frame's rows along %s", row_name));
     /* Format 1 marked the rows as a CF ragged array, but a frame of agents is none of CF's feature
        types. */
     if (definer->dataset) dataset_unset(definer->dataset, out->count, "sample_dimension");
-    *column++ = add_variable(definer, pool_format(pool, "%s_id", kind->name), place, DATASET_INT64,
-                             1, &row);
-    out->time = add_time(definer, pool_format(pool, "%s_time", kind->name), place, row);
-    for (int axis = 0; axis < axes; axis++)
-        *column++ = add_variable(definer, pool_format(pool, "%s_%c", kind->name, 'x' + axis), place,
-                                 DATASET_DOUBLE, 1, &row);
-    for (int i = 0; i < kind->state_count; i++) {
-        const AgentState *state = &kind->states[i];
-        *column++ = add_variable(definer, pool_format(pool, "%s_%s", kind->name, state->name),
-                                 state->initial.place,
-                                 state->holds_ids ? DATASET_INT64 : definer->real, 1, &row);
-        set_labels(definer, column[-1], state);
-    }
+    *column++ = layout_add_variable(definer, pool_format(pool, "%s_id", kind->name), place,
+                                    DATASET_INT64, 1, &row);
+    out->time = layout_add_time(definer, pool_format(pool, "%s_time", kind->name), place, row);
+    layout_add_agent_columns(definer, kind, kind->name, row, column);
 }
 
 static void add_telemetry(LayoutDefiner *definer, OutputLayout *layout) {
     static const char *const PRINTED[] = {"backend", "steps", "digest"};
     const Telemetry *telemetry = definer->telemetry;
     if (!telemetry->count) return;
-    int time = layout->row = add_dimension(definer, "telemetry_time", DATASET_UNLIMITED);
-    layout->telemetry_time = add_time(definer, "telemetry_time", NOWHERE, time);
+    int time = layout->row = layout_add_dimension(definer, "telemetry_time", DATASET_UNLIMITED);
+    layout->telemetry_time = layout_add_time(definer, "telemetry_time", NOWHERE, time);
     for (size_t i = 0; i < telemetry->count; i++) {
         const Metric *metric = &telemetry->metrics[i];
         for (size_t k = 0; k < COUNT_OF(PRINTED); k++) /* printed with the metrics after a run */
-            if (strcmp(metric->name, PRINTED[k]) == 0) reserve_name(definer, metric->name, NOWHERE);
+            if (strcmp(metric->name, PRINTED[k]) == 0)
+                layout_reserve_name(definer, metric->name, NOWHERE);
         layout->metrics[i] =
-            add_variable(definer, metric->name, metric->place, DATASET_DOUBLE, 1, &time);
+            layout_add_variable(definer, metric->name, metric->place, DATASET_DOUBLE, 1, &time);
     }
 }
 
@@ -181,9 +125,9 @@ static const char *const DEGREE_NAMES[] = {"lon", "lat"},
 
 static int add_degrees(LayoutDefiner *definer, const char *name, int axis, int rank,
                        const int *dimensions) {
-    int variable = add_variable(definer, name, NOWHERE, DATASET_DOUBLE, rank, dimensions);
-    set_attribute(definer, variable, "long_name", DEGREE_WORDS[axis]);
-    set_attribute(definer, variable, "units", DEGREE_UNITS[axis]);
+    int variable = layout_add_variable(definer, name, NOWHERE, DATASET_DOUBLE, rank, dimensions);
+    layout_set_text(definer, variable, "long_name", DEGREE_WORDS[axis]);
+    layout_set_text(definer, variable, "units", DEGREE_UNITS[axis]);
     return variable;
 }
 
@@ -208,12 +152,12 @@ static const char *add_cell_degrees(LayoutDefiner *definer, const char *mapping)
     for (int axis = 0; axis < 2; axis++) {
         if (!(names[axis] = unused_name(definer, DEGREE_NAMES[axis]))) return NULL;
         variables[axis] = add_degrees(definer, names[axis], axis, rank, dimensions);
-        set_attribute(definer, variables[axis], "standard_name", DEGREE_WORDS[axis]);
+        layout_set_text(definer, variables[axis], "standard_name", DEGREE_WORDS[axis]);
         if (axis >= rank) continue;
-        set_attribute(definer, definer->axis_variables[axis], "standard_name",
-                      STANDARD_NAMES[axis]);
-        set_attribute(definer, definer->axis_variables[axis], "units", "m");
-        set_attribute(definer, definer->axis_variables[axis], "axis", axis ? "Y" : "X");
+        layout_set_text(definer, definer->axis_variables[axis], "standard_name",
+                        STANDARD_NAMES[axis]);
+        layout_set_text(definer, definer->axis_variables[axis], "units", "m");
+        layout_set_text(definer, definer->axis_variables[axis], "axis", axis ? "Y" : "X");
     }
     if (!output_write_lonlat(definer->dataset, variables, grid))
         diag_no_memory(definer->builder->diag);
@@ -221,15 +165,16 @@ static const char *add_cell_degrees(LayoutDefiner *definer, const char *mapping)
 }
 
 static void add_grid_mapping(LayoutDefiner *definer, const OutputLayout *layout, const char *name) {
-    int mapping = add_variable(definer, name, NOWHERE, DATASET_INT8, 0, NULL);
+    int mapping = layout_add_variable(definer, name, NOWHERE, DATASET_INT8, 0, NULL);
     output_write_grid_mapping(definer->dataset, mapping, &definer->builder->grid);
     const char *coordinates = add_cell_degrees(definer, name);
     size_t count = definer->config->variable_count;
     for (size_t i = 0; i < count + (definer->builder->solid != NULL); i++) {
         int variable = i < count ? layout->variables[i] : layout->solid;
-        if (variable == OUTPUT_LEFT_OUT) continue;
-        set_attribute(definer, variable, "grid_mapping", name);
-        set_attribute(definer, variable, "coordinates", coordinates);
+        const bool is_on_map = i == count || !(missing_axes(&definer->config->variables[i]) & 3);
+        if (variable == OUTPUT_LEFT_OUT || !is_on_map) continue;
+        layout_set_text(definer, variable, "grid_mapping", name);
+        layout_set_text(definer, variable, "coordinates", coordinates);
     }
 }
 
@@ -246,15 +191,17 @@ static void add_georeference(LayoutDefiner *definer, OutputLayout *layout) {
 static void add_log(LayoutDefiner *definer, OutputLayout *layout) {
     const char *name = unused_name(definer, "commands");
     layout->log_byte =
-        add_dimension(definer, unused_name(definer, "commands_byte"), DATASET_UNLIMITED);
-    layout->log = add_variable(definer, name, NOWHERE, DATASET_INT8, 1, &layout->log_byte);
-    set_attribute(definer, layout->log, "long_name",
-                  "the commands that were applied, as lines of text");
-    set_attribute(definer, DATASET_GLOBAL, OUTPUT_LOG_ATTRIBUTE, name);
+        layout_add_dimension(definer, unused_name(definer, "commands_byte"), DATASET_UNLIMITED);
+    layout->log = layout_add_variable(definer, name, NOWHERE, DATASET_INT8, 1, &layout->log_byte);
+    layout_set_text(definer, layout->log, "long_name",
+                    "the commands that were applied, as lines of text");
+    layout_set_text(definer, DATASET_GLOBAL, OUTPUT_LOG_ATTRIBUTE, name);
 }
 
-bool output_layout_define(OutputLayout *out, ModelBuilder *builder, const OutputConfig *config,
-                          const Telemetry *telemetry, Dataset *dataset) {
+bool output_layout_define(OutputLayout *out, Model *model, size_t index, Dataset *dataset) {
+    ModelBuilder *builder = &model->builder;
+    const OutputConfig *config = model_output(model, index);
+    const Telemetry *telemetry = &model->telemetry;
     bool single = builder->plan.precision == PRECISION_SINGLE;
     LayoutDefiner definer = {builder, config, telemetry, dataset,
                              .real = single ? DATASET_FLOAT : DATASET_DOUBLE};
@@ -262,13 +209,14 @@ bool output_layout_define(OutputLayout *out, ModelBuilder *builder, const Output
                           .metrics = POOL_NEW(builder->pool, int, telemetry->count),
                           .kinds = POOL_NEW(builder->pool, KindVariables, config->kind_count)};
     if (!out->variables || !out->metrics || !out->kinds) return false;
-    int time = out->frame = add_dimension(&definer, "time", DATASET_UNLIMITED);
-    out->time = add_time(&definer, "time", NOWHERE, time);
-    set_attribute(&definer, out->time, "axis", "T");
+    int time = out->frame = layout_add_dimension(&definer, "time", DATASET_UNLIMITED);
+    out->time = layout_add_time(&definer, "time", NOWHERE, time);
+    layout_set_text(&definer, out->time, "axis", "T");
     add_grid_variables(&definer, out, time);
     for (size_t i = 0; i < config->kind_count; i++)
         add_kind(&definer, &out->kinds[i], config->kinds[i], time);
     add_telemetry(&definer, out);
+    table_layout_define(&out->tables, &definer, index ? &(ReceptorSets){0} : &model->receptors);
     add_log(&definer, out);
     add_georeference(&definer, out);
     symbol_table_free(&definer.taken);
@@ -289,8 +237,8 @@ static bool check_parameter_count(const Ini *ini, const char *path, Diag *diag) 
                        MAX_PARAMETERS);
 }
 
-bool output_layout_check(ModelBuilder *builder, const OutputConfig *config,
-                         const Telemetry *telemetry, const Ini *ini) {
-    return check_parameter_count(ini, config->path, builder->diag) &&
-           output_layout_define(&(OutputLayout){0}, builder, config, telemetry, NULL);
+bool output_layout_check(Model *model, size_t index) {
+    return check_parameter_count(&model->ini, model_output(model, index)->path,
+                                 model->builder.diag) &&
+           output_layout_define(&(OutputLayout){0}, model, index, NULL);
 }

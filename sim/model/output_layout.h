@@ -1,9 +1,8 @@
 /* output_layout.h: the dimensions and variables of an output dataset. */
 #pragma once
 
-#include "io/output/dataset.h"
-#include "sim/model/output_config.h"
-#include "sim/model/telemetry.h"
+#include "sim/model/model.h"
+#include "sim/model/table_layout.h"
 
 typedef struct {
     int row; /* a dimension */
@@ -18,6 +17,7 @@ typedef struct {
     int frame, row, log_byte; /* dimensions */
     int log, time, telemetry_time, solid, *variables, *metrics;
     KindVariables *kinds;
+    TableLayout tables;
 } OutputLayout;
 
 /* The global attribute that names the variable of the command log. */
@@ -25,15 +25,16 @@ typedef struct {
 /* And the one that names the wind's variables. It is "none" if an adjusted wind is not written. */
 #define OUTPUT_WIND_ATTRIBUTE "wind_variables"
 
+/* And the one that names statistics and deposits, if there are any. */
+#define OUTPUT_STATISTICS_ATTRIBUTE "statistics"
+
 /* In place of a variable's id: the wind, in a stored output that is continued and has none. */
 enum { OUTPUT_LEFT_OUT = -1 };
 
 /* Defines the dimensions and variables, and writes the coordinates. With no dataset it only checks
    their names. A failure fills the builder's Diag. */
-bool output_layout_define(OutputLayout *out, ModelBuilder *builder, const OutputConfig *config,
-                          const Telemetry *telemetry, Dataset *dataset);
+bool output_layout_define(OutputLayout *out, Model *model, size_t index, Dataset *dataset);
 
 /* Refuses a model that would give two outputs the same name, or that has more parameters than its
    output's format can hold. */
-bool output_layout_check(ModelBuilder *builder, const OutputConfig *config,
-                         const Telemetry *telemetry, const Ini *ini);
+bool output_layout_check(Model *model, size_t index);

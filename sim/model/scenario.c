@@ -17,25 +17,26 @@
 #include "solvers/forcing/series.h"
 #include "solvers/forcing/wind.h"
 #include "solvers/source/source.h"
+#include "solvers/statistics/receptors.h"
+#include "solvers/statistics/statistic_section.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 const SectionKind *const SCENARIO_SECTIONS[] = {
-    &RUN_SECTION,      &GRID_SECTION,   &PARAMETERS_SECTION,
-    &DEFINE_SECTION,   &WIND_SECTION,   &FIELD_SECTION,
-    &REACTION_SECTION, &SOURCE_SECTION, &MAP_SECTION,
-    &SERIES_SECTION,   &AGENTS_SECTION, &DENSITY_SECTION,
-    &NETWORK_SECTION,  &GLOBAL_SECTION, &TELEMETRY_SECTION,
-    &OUTPUT_SECTION,   &VIEW_SECTION,   NULL};
+    &RUN_SECTION,       &GRID_SECTION,   &PARAMETERS_SECTION, &DEFINE_SECTION,
+    &WIND_SECTION,      &FIELD_SECTION,  &REACTION_SECTION,   &SOURCE_SECTION,
+    &MAP_SECTION,       &SERIES_SECTION, &AGENTS_SECTION,     &DENSITY_SECTION,
+    &NETWORK_SECTION,   &GLOBAL_SECTION, &TELEMETRY_SECTION,  &STATISTIC_SECTION,
+    &RECEPTORS_SECTION, &OUTPUT_SECTION, &VIEW_SECTION,       NULL};
 
 /* Suggests [field.scent] for [field scent] or [field_scent]. True if it made a suggestion. */
 static bool suggest_dotted(const char *title, Diag *diag) {
     Span first = {title, title + strcspn(title, " _-:")};
     const char *name = first.end + strspn(first.end, " _-:");
     for (const SectionKind *const *kind = SCENARIO_SECTIONS; *name && *kind; kind++) {
-        if ((*kind)->form != SECTION_NAMED || !word_is_among(first, (*kind)->name)) continue;
+        if ((*kind)->form == SECTION_SINGLE || !word_is_among(first, (*kind)->name)) continue;
         diag_append(diag, "; write [%s.%s]", (*kind)->name, name);
         return true;
     }
@@ -67,7 +68,7 @@ const Key *scenario_find_key(const char *path) {
     char copy[512], *rest = copy;
     snprintf(copy, sizeof copy, "%s", path);
     const SectionKind *kind = find_kind(strsep(&rest, "."), NOWHERE, &(Diag){0});
-    if (kind && kind->form == SECTION_NAMED) strsep(&rest, ".");
+    if (kind && section_path_has_name(kind, rest)) strsep(&rest, ".");
     return kind && rest ? key_match(kind, rest) : NULL;
 }
 
@@ -126,7 +127,7 @@ static bool assign(Ini *ini, const Options *options, char *text, const char *ori
     const IniSection *owner = text && !kind ? find_owner(ini, first, path != NULL) : NULL;
     if (owner) return refuse_shorthand(owner, first, path, place, diag);
     if (text && path && !kind) return false;
-    char *name = kind && kind->form == SECTION_NAMED ? trim(strsep(&path, ".")) : NULL;
+    char *name = kind && section_path_has_name(kind, path) ? trim(strsep(&path, ".")) : NULL;
     if (!kind || !path)
         return diag_refuse(diag, place,
                            "write SECTION.KEY=VALUE, such as run.dt=0.5 or field.scent.decay=0.1");
@@ -191,7 +192,7 @@ void scenario_fix_case(const Ini *ini, char *path) {
     *dot = '\0';
     const SectionKind *kind = find_kind(path, NOWHERE, &(Diag){0});
     *dot = '.';
-    char *name = kind && kind->form == SECTION_NAMED ? dot + 1 : NULL;
+    char *name = kind && section_path_has_name(kind, dot + 1) ? dot + 1 : NULL;
     if (!kind || (name && !(dot = strchr(name, '.')))) return;
     CaseMatches names = {.word = {name, dot}}, keys = {.word = span_of(dot + 1)};
     for (size_t i = 0; name && i < ini->sections.count; i++)

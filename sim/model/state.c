@@ -127,6 +127,18 @@ static void add_global(StateRegistry *registry, ModelBuilder *builder, const Glo
     add(registry, builder, digested(entry, hash_text(global->name)));
 }
 
+static void add_persistent(StateRegistry *registry, ModelBuilder *builder,
+                           const PersistentArray *persistent) {
+    const Plan *plan = &builder->plan;
+    const Array *array = persistent->array;
+    const int64_t items = persistent->is_cells ? shape_global_cells(&plan->shape) : array->count;
+    add(registry, builder,
+        (StateEntry){persistent->name, persistent->is_cells ? STATE_CELLS : STATE_ARRAY,
+                     plan->precision == PRECISION_SINGLE ? RECORD_FLOAT : RECORD_DOUBLE,
+                     (size_t)items * (array->item_bytes / plan_real_bytes(plan)), .array = array,
+                     .persistent = persistent});
+}
+
 bool state_register(StateRegistry *out, ModelBuilder *builder, const Kinds *kinds,
                     const Networks *networks, const Globals *globals, const Routine *densities) {
     *out = (StateRegistry){0};
@@ -140,6 +152,8 @@ bool state_register(StateRegistry *out, ModelBuilder *builder, const Kinds *kind
         add(out, builder,
             (StateEntry){builder->variables.at[i].name, STATE_VARIABLE, RECORD_DOUBLE, 1,
                          .variable = builder->variables.at[i].node, .is_optional = true});
+    for (size_t i = 0; i < builder->arrays.count; i++)
+        add_persistent(out, builder, builder->arrays.at[i]);
     for (size_t i = 0; i < globals->count; i++) add_global(out, builder, &globals->at[i]);
     for (size_t i = 0; i < kinds->count; i++) add_kind(out, builder, kinds->at[i]);
     for (size_t i = 0; i < networks->count; i++) add_network(out, builder, networks->at[i]);

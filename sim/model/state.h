@@ -55,6 +55,7 @@ typedef struct {
         const Symbol *parameter;
         const Routine *routine;
     };
+    const PersistentArray *persistent; /* if it comes from the builder's list; else NULL */
     Kind *agents;   /* of a column. A kind's columns are consecutive entries, in the kind's order */
     bool in_digest; /* for cells, columns and variables only */
     bool is_optional; /* a checkpoint may lack it, since not every plan has it. It is then 0 */

@@ -2,12 +2,13 @@
 #include "sim/model/telemetry.h"
 
 #include "agents/interact/neighbours.h"
+#include "sim/model/median.h"
 #include "solvers/compiler/expr/define.h"
 #include "solvers/grid/solid.h"
 
 #include <math.h>
 
-enum { TOTAL, MEAN, LOWEST, HIGHEST, COUNT };
+enum { TOTAL, MEAN, LOWEST, HIGHEST, COUNT, MEDIAN };
 
 static const Key KEYS[] = {{"*", .help = "NAME = E: a number to record"}};
 const SectionKind TELEMETRY_SECTION = {"telemetry", SECTION_SINGLE, KEYS, COUNT_OF(KEYS)};
@@ -44,20 +45,24 @@ static Node reduce_terms(ModelBuilder *builder, Reducer *reducer, const Domain *
     return graph_select(graph, is_finite, graph_add(graph, rough, rest), rough);
 }
 
-static Node reduce(ModelBuilder *builder, int function, const Domain *domain, Node term) {
+/* The items take part where `condition` holds, or all if that is the null node. */
+static Node reduce(ModelBuilder *builder, int function, Domain *domain, Node term, Node condition) {
     Graph *graph = builder->graph;
     ReductionPass *pass = builder->telemetry_pass;
     const bool has_offset = graph_node(graph, term)->has_offset && !graph_is_uniform(graph, term);
-    Node one = domain->cells ? solid_mask(builder, builder_number(builder, 1), 0)
-                             : builder_number(builder, 1);
-    if (domain->cells)
-        term = solid_mask(builder, term,
-                          function == LOWEST    ? INFINITY
-                          : function == HIGHEST ? -INFINITY
-                                                : 0);
+    const double neutral = function == LOWEST ? INFINITY : function == HIGHEST ? -INFINITY : 0;
+    Node one = builder_number(builder, 1);
+    if (domain->cells) {
+        one = solid_mask(builder, one, 0);
+        term = solid_mask(builder, term, neutral);
+    } else if (condition) {
+        one = GRAPH(graph, unequal, condition, builder_number(builder, 0));
+        term = graph_select(graph, one, term, builder_number(builder, neutral));
+    }
     switch (function) {
     case LOWEST: return reduce_terms(builder, reduction_min, domain, term, has_offset);
     case HIGHEST: return reduce_terms(builder, reduction_max, domain, term, has_offset);
+    case MEDIAN: return median_plan(builder, pass, domain, term, one);
     case COUNT:
         return reduction_sum(pass, domain, GRAPH(graph, unequal, term, builder_number(builder, 0)));
     case TOTAL:
@@ -89,19 +94,19 @@ static const Kind *find_owner(const Scope *scope, const Syntax *argument, const 
     return NULL;
 }
 
-/* total(E) over the cells, or total(KIND, E) over agents. */
+/* total(E) over the cells; or total(KIND, E) over agents, with or without a condition. */
 static Node lower_reduction(Scope *scope, const Symbol *symbol, const Syntax *call) {
     ModelBuilder *builder = builder_of(scope);
-    if (!scope_expect_count(scope, call, 1, 2)) return 0;
+    if (!scope_expect_count(scope, call, 1, symbol->index == COUNT ? 2 : 3)) return 0;
     Scope inner = *scope;
-    const Domain *domain = &builder->plan.cells;
+    Domain *domain = &builder->plan.cells;
     const Syntax *term = call->first;
     inner.point = scope_at_centre(builder, 0, 0).point;
     inner.locals = inner.others = NULL;
     inner.local_data = NULL;
     inner.salt = 0;
     inner.allowed = ALLOW_ALL_LOCAL | ALLOW_REDUCTIONS;
-    if (call->count == 2 || symbol->index == COUNT) {
+    if (call->count > 1 || symbol->index == COUNT) {
         const Symbol *kind = scope_resolve_name(scope, call->first);
         if (!kind || kind->type != &KIND_SYMBOL)
             return scope_refuse_argument(scope, call, &KIND_SYMBOL);
@@ -124,8 +129,9 @@ static Node lower_reduction(Scope *scope, const Symbol *symbol, const Syntax *ca
             return scope_refuse(scope, "'%s' belongs to each %s; write %s(%s, %s)", state,
                                 owner->name, call->name, owner->name, state);
     }
-    return reduce(builder, symbol->index, domain,
-                  term ? scope_lower_uncached(&inner, term) : builder_number(builder, 1));
+    Node value = term ? scope_lower_uncached(&inner, term) : builder_number(builder, 1);
+    Node condition = value && term && term->next ? scope_lower_uncached(&inner, term->next) : 0;
+    return plan_ok(&builder->plan) ? reduce(builder, symbol->index, domain, value, condition) : 0;
 }
 
 /* A call can reach itself through the wind or a boundary value. One in a define with arguments may
@@ -190,7 +196,8 @@ bool telemetry_declare(Telemetry *out, ModelBuilder *builder, const Globals *glo
                        const Section *section) {
     static const SymbolType REDUCTION_SYMBOL = {"a function of telemetry", ALLOW_REDUCTIONS,
                                                 .call = call_reduction};
-    static const char *const FUNCTIONS[] = {"total", "mean", "lowest", "highest", "count"};
+    static const char *const FUNCTIONS[] = {"total",   "mean",  "lowest",
+                                            "highest", "count", "median"};
     Language *language = &builder->language;
     size_t most = section->count + globals->count + BUDGET_TERMS * builder->fields.count;
     *out = (Telemetry){POOL_NEW(builder->pool, Metric, most), .feedback = globals->feedback};

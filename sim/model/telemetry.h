@@ -36,7 +36,7 @@ typedef struct {
 
 extern const SectionKind TELEMETRY_SECTION;
 
-/* Declares the metrics' names, and total(), mean(), lowest(), highest() and count(). */
+/* Declares the metrics' names, and total(), mean(), median(), lowest(), highest() and count(). */
 bool telemetry_declare(Telemetry *out, ModelBuilder *builder, const Globals *globals,
                        const Section *section);
 bool telemetry_plan(Telemetry *telemetry, ModelBuilder *builder, const Formula *stop_when);

@@ -17,12 +17,20 @@ static void add_field(ViewConfig *config, OutputVariable variable) {
 
 /* The output's variables come first, so that the live window and `waft render` show the same field
    by default. */
-static bool list_fields(ViewConfig *config, ModelBuilder *builder, const OutputConfig *output) {
+static bool list_fields(ViewConfig *config, ModelBuilder *builder, const OutputConfig *output,
+                        const IniEntry *shown) {
     size_t capacity = output->variable_count + builder->cell_arrays.count;
     config->variables = POOL_NEW(builder->pool, OutputVariable, capacity);
     config->catalogue.fields = POOL_NEW(builder->pool, CatalogueField, capacity);
     if (!config->variables || !config->catalogue.fields) return false;
-    for (size_t i = 0; i < output->variable_count; i++) add_field(config, output->variables[i]);
+    for (size_t i = 0; i < output->variable_count; i++) {
+        OutputVariable variable = output->variables[i];
+        const bool is_plane = variable.statistic && variable.statistic->missing;
+        /* A plane is drawn from an array of the whole grid, so only if [view] names it. */
+        if (is_plane && !(shown && strcmp(shown->value, variable.name) == 0)) continue;
+        if (is_plane && !output_config_spread(&variable, builder)) return false;
+        add_field(config, variable);
+    }
     for (size_t i = 0; i < builder->cell_arrays.count; i++) {
         const CellArray *cell_array = builder->cell_arrays.at[i];
         if (output_config_is_default(cell_array))
@@ -79,7 +87,8 @@ bool view_config_read(ViewConfig *out, ModelBuilder *builder, const Kinds *kinds
     }
     for (size_t i = 0; catalogue->metrics && i < telemetry->count; i++)
         catalogue->metrics[catalogue->metric_count++] = telemetry->metrics[i].name;
-    return catalogue->metrics && list_fields(out, builder, output) &&
+    return catalogue->metrics &&
+           list_fields(out, builder, output, section_find(section, "field")) &&
            list_kinds(catalogue, builder->pool, kinds) && list_parameters(catalogue, builder) &&
            view_section_read(&out->view, catalogue, section, builder->diag);
 }

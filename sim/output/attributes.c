@@ -16,9 +16,9 @@ static void set_text(Dataset *dataset, const char *name, const char *text) {
 }
 
 /* `waft render` finds the inputs by this path, so that no picture overwrites an input. */
-static void write_scenario_path(Dataset *dataset, const Model *model) {
+static void write_scenario_path(Dataset *dataset, const Model *model, const OutputConfig *config) {
     char path[PATH_MAX];
-    if (model->inputs.files.count && path_relative(path, model->output.path, model->ini.path))
+    if (model->inputs.files.count && path_relative(path, config->path, model->ini.path))
         set_text(dataset, "scenario_path", path);
 }
 
@@ -33,14 +33,14 @@ static void write_parameters(Dataset *dataset, ModelBuilder *builder) {
     }
 }
 
-bool attributes_write_start(Dataset *dataset, Model *model) {
+bool attributes_write_start(Dataset *dataset, Model *model, const OutputConfig *config) {
     ModelBuilder *builder = &model->builder;
     char *scenario = ini_format(&model->ini);
     if (!scenario) return diag_no_memory(builder->diag);
     /* The CF conventions require a time to have a unit and a reference date. Only `start` in [run]
        gives those, so without it the file claims only to follow the netCDF User's Guide. */
     set_text(dataset, "Conventions", builder->has_start ? "CF-1.11" : "NUG");
-    write_scenario_path(dataset, model);
+    write_scenario_path(dataset, model, config);
     set_text(dataset, "waft_version", WAFT_VERSION);
     set_text(dataset, "scenario", scenario);
     set_text(dataset, "status", "running");

@@ -13,7 +13,7 @@ extern const char OUTPUT_COMPLETE[], OUTPUT_STOP_WHEN[];
 extern const char OUTPUT_INPUTS[], OUTPUT_COMMAND_FILE[];
 
 /* Describes the model, and marks the output as running. A failure fills the model's Diag. */
-bool attributes_write_start(Dataset *dataset, Model *model);
+bool attributes_write_start(Dataset *dataset, Model *model, const OutputConfig *config);
 
 /* The fingerprints of the inputs, and the hash of the command file. An empty text unsets its
    attribute. */

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BAND_ITEMS = 1 << 18, BATCH_AGENTS = 1 << 12 };
+enum { BAND_BYTES = 1 << 21, BATCH_AGENTS = 1 << 12 };
 
 /* Reserves the payload for the sink's current band. Returns where its values go. */
 static char *reserve_band(Sink *sink, Diag *diag) {
@@ -25,11 +25,15 @@ static bool post_band(const Sink *sink, Diag *diag) {
     return writer_post(sink->writer, sink->function, sink->data, diag);
 }
 
+static size_t band_items(const Band *band) {
+    return MAX_OF(BAND_BYTES / MAX_OF(band->item_bytes, sizeof(double)), 1);
+}
+
 /* Advances to the next band, starting from a zeroed one. False after the last; the first may be
    empty. */
 static bool next_band(Band *band, bool *started) {
     band->first += band->count;
-    band->count = MIN_OF(BAND_ITEMS, band->total - band->first);
+    band->count = MIN_OF(band_items(band), band->total - band->first);
     bool is_first = !*started;
     *started = true;
     return is_first || band->count;
@@ -109,7 +113,7 @@ bool gather_cells(Simulation *simulation, const Array *array, Sink sink, Diag *d
     Ranks *ranks = plan->decomposition.ranks;
     sink.band.total = (size_t)shape_global_cells(&plan->shape);
     const char *local = engine_view(simulation->engine, array, diag);
-    char *message = malloc(MIN_OF(BAND_ITEMS, sink.band.total) * array->item_bytes);
+    char *message = malloc(MIN_OF(band_items(&sink.band), sink.band.total) * array->item_bytes);
     bool ok = local && (message || diag_no_memory(diag));
     for (bool started = false; ok && next_band(&sink.band, &started);) {
         BandShare own = share_of(plan, ranks_this_rank(ranks), &sink.band);

@@ -1,4 +1,5 @@
-/* output.h: writes a run's frames, telemetry and command log, in the layout of output_layout.h. */
+/* output.h: writes a run's frames, telemetry, tables and command log, in the layout of
+ * output_layout.h. */
 #pragma once
 
 #include "io/output/dataset_reader.h"
@@ -14,20 +15,23 @@ typedef struct {
     int64_t last_frame_step, last_row_step; /* valid if there is a frame, or a row */
 } OutputExtent;
 
-/* A new output appears under its final name with its first frame; `aside` is as in DatasetOptions.
-   On success the caller stops the writer, and then calls output_close. */
-bool output_open(Output **out, Simulation *simulation, Writer *writer, DatasetOpenMode opening,
-                 const char *aside, Diag *diag);
+/* `index` is as for model_output. A new output appears under its final name with its first frame;
+   `aside` is as in DatasetOptions. On success the caller stops the writer, and then calls
+   output_close. */
+bool output_open(Output **out, Simulation *simulation, size_t index, Writer *writer,
+                 DatasetOpenMode opening, const char *aside, Diag *diag);
 
 /* After opening with DATASET_CONTINUE: drops what lies beyond `kept`, and beyond `kind_rows` for
-   each kind. */
+   each kind. Tables keep the rows that the simulation has collected. */
 bool output_truncate(Output *output, OutputExtent kept, const int64_t *kind_rows, Diag *diag);
 OutputExtent output_extent(const Output *output);
 
 /* These only post write jobs, whose data is certain to reach the file with the next flush or sync.
-   A step gets at most one frame and one row. output_row is a RowFunction. */
+   A step gets at most one frame and one row. */
 bool output_frame(Output *output, Diag *diag);
-bool output_row(void *data, int64_t step, const double *values, Diag *diag);
+bool output_row(Output *output, int64_t step, const double *values, Diag *diag);
+bool output_table_rows(Output *output, const TableRows *rows,
+                       Diag *diag); /* if it has that table */
 bool output_log(Output *output, const char *line, size_t bytes, Diag *diag); /* of commands */
 bool output_flush(Output *output, Diag *diag);
 bool output_sync(Output *output, Diag *diag);

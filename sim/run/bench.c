@@ -3,6 +3,7 @@
 #include "sim/run/bench.h"
 
 #include "io/util/minmax.h"
+#include "sim/simulation/tables.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -36,7 +37,7 @@ static bool time_intervals(Simulation *simulation, int64_t interval, int64_t end
     if (!backend->table->read_intervals(backend, milliseconds, diag)) return false;
     for (size_t i = first; i < timings->count; i++)
         timings->at[i].ms_per_step = milliseconds[i - first] / (double)timings->at[i].steps;
-    return simulation_wait(simulation, diag);
+    return simulation_wait(simulation, diag) && tables_collect(simulation, diag);
 }
 
 static int slower_first(const void *a, const void *b) {

@@ -4,6 +4,7 @@
 
 #include "io/util/minmax.h"
 #include "sim/checkpoint/halo_growth.h"
+#include "sim/simulation/tables.h"
 #include "sim/steer/command_loop.h"
 #include "sim/steer/set_parameter.h"
 
@@ -44,8 +45,7 @@ static bool widen_halo(void *data, Diag *diag) {
 
 bool run_open(Run *out, Simulation *simulation, ResumePoint *resume_point,
               const CommandScript *script, const Options *options, Diag *diag) {
-    Checkpoint *checkpoint =
-        resume_point->opening == DATASET_CONTINUE ? &resume_point->checkpoint : NULL;
+    Checkpoint *checkpoint = resume_point->continues ? &resume_point->checkpoint : NULL;
     CommandServer *server = &out->server;
     *out = (Run){simulation, options, .batch_steps = 1, .progress_at = wall_seconds()};
     simulation->on_halo_exceeded = widen_halo;
@@ -56,11 +56,14 @@ bool run_open(Run *out, Simulation *simulation, ResumePoint *resume_point,
         script_schedule(script, server, checkpoint ? &checkpoint->command_state : NULL, diag) &&
         recorder_open(&out->recorder, simulation, resume_point, server->script_hash, diag);
     if (checkpoint) checkpoint_close(checkpoint);
-    if (resume_point->aside && access(resume_point->aside, F_OK) == 0)
-        options_log(
-            options, WAFT_WARNING,
-            "warning: %s had no checkpoint, so the run starts again; its frames are now in %s",
-            simulation->first->output.path, resume_point->aside);
+    for (size_t i = 0; i < resume_point->output_count; i++) {
+        const char *aside = resume_point->outputs[i].aside;
+        if (aside && access(aside, F_OK) == 0)
+            options_log(
+                options, WAFT_WARNING,
+                "warning: %s had no checkpoint, so the run starts again; its frames are now in %s",
+                model_output(simulation->first, i)->path, aside);
+    }
     ok = ok && command_server_apply_due(server, diag);
     out->steps_done = simulation->counters.step;
     server->expects_controllers = !options->control;
@@ -90,11 +93,13 @@ static bool run_batch(Run *run, int64_t end, Diag *diag) {
     const Model *model = simulation->first;
     if (run->server.parameter_changed) run->batch_steps = 1;
     run->server.parameter_changed = false;
-    int64_t first = simulation->counters.step, frame = INT64_MAX, checkpoint = INT64_MAX;
-    if (run->recorder.output) {
-        frame = clock_next_due(&model->clock, model->output.every, first);
-        checkpoint = clock_next_due(&model->clock, model->output.checkpoint_every, first);
-    }
+    const int64_t first = simulation->counters.step,
+                  frame = recorder_next_frame(&run->recorder, first),
+                  checkpoint =
+                      run->recorder.outputs.count
+                          ? clock_next_due(&model->clock, model->output.checkpoint_every, first)
+                          : INT64_MAX;
+    end = MIN_OF(end, tables_step_limit(simulation));
     end = MIN_OF(MIN_OF(end, first + run->batch_steps),
                  MIN_OF(command_server_next_step(&run->server), MIN_OF(frame, checkpoint)));
     double start = wall_seconds();
@@ -102,7 +107,7 @@ static bool run_batch(Run *run, int64_t end, Diag *diag) {
     if (!simulation_advance(simulation, end, diag) || !simulation_wait(simulation, diag))
         return false;
     adapt_batch_size(run, simulation->counters.step - first, start);
-    return (simulation->counters.step != frame || recorder_frame(&run->recorder, diag)) &&
+    return tables_collect(simulation, diag) && recorder_due_frames(&run->recorder, first, diag) &&
            command_server_apply_due(&run->server, diag) &&
            (simulation->counters.step != checkpoint || command_server_save(&run->server, diag)) &&
            recorder_flush_if_due(&run->recorder, diag);
@@ -179,10 +184,14 @@ static void append_resume_hint(const Run *run, Diag *diag) {
    the first failure. */
 static void save_after_failure(Run *run, Diag *diag) {
     Diag second_failure;
-    if (!run->recorder.output || !recorder_drain(&run->recorder, &second_failure) ||
-        !run->simulation->failed_between_steps)
+    Simulation *simulation = run->simulation;
+    if (!run->recorder.outputs.count) return;
+    /* A rank that has failed alone must not wait for the others. */
+    const bool has_rows = (!run->options->ranks || simulation->failed_between_steps) &&
+                          simulation->engine && tables_collect(simulation, &second_failure);
+    if (!recorder_drain(&run->recorder, &second_failure) || !simulation->failed_between_steps)
         return;
-    if (command_server_save(&run->server, &second_failure) &&
+    if (has_rows && command_server_save(&run->server, &second_failure) &&
         recorder_drain(&run->recorder, &second_failure))
         append_resume_hint(run, diag);
     else diag_append(diag, "; %.1000s", second_failure.message);
@@ -193,7 +202,7 @@ static WaftStatus finish_with_status(Run *run, bool ok, Diag *diag) {
     bool finishes = ok;
     ok = ok && finish(run, diag);
     if (!ok) save_after_failure(run, diag);
-    bool has_begun = finishes || run->recorder.output || run->has_stepped;
+    bool has_begun = finishes || run->recorder.outputs.count || run->has_stepped;
     if (!ranks_agree(run->options->ranks, ok, diag))
         return diag->kind == DIAG_BAD_INPUT && !has_begun ? WAFT_BAD_INPUT : WAFT_FAILED;
     if (simulation_is_over(simulation)) return WAFT_OK;

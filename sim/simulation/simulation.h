@@ -7,6 +7,21 @@
 /* Receives each row of telemetry, in order, some time after its step has been started. */
 typedef bool RowFunction(void *data, int64_t step, const double *values, Diag *diag);
 
+/* New rows of a table: of a set of receptors, or of a kind's fates. */
+typedef struct {
+    const Receptors *receptors; /* one of these two is NULL */
+    const Kind *kind;
+    size_t index;         /* of that, in the model's list */
+    int64_t first, count; /* rows. On several ranks, rows that were given before may come again */
+    size_t width;         /* words in a row */
+    /* As in receptors.h, or in fates.h but with coordinates for positions. Fates are in the order
+       of their steps, and then of their ids. */
+    const double *words;
+} TableRows;
+
+/* Called on the first rank only. */
+typedef bool TableFunction(void *data, const TableRows *rows, Diag *diag);
+
 typedef struct {
     Model *first; /* borrowed; other threads read its names, so it stays after a rebuild */
     Model *model; /* `first`, or an owned model from model_rebuild */
@@ -22,6 +37,8 @@ typedef struct {
     Fingerprints fingerprints; /* may lag; see simulation_update_fingerprints */
     RowFunction *on_row;       /* may be NULL */
     void *row_data;
+    TableFunction *on_table; /* may be NULL; see tables.h */
+    void *table_data;
     /* With several ranks: called when a read or a move has exceeded the halo's reach. It rolls the
      * simulation back to an earlier step. See halo_growth.h. */
     bool (*on_halo_exceeded)(void *data, Diag *diag);

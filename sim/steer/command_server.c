@@ -125,8 +125,9 @@ static bool execute_on_target(CommandServer *server, const Command *command, Waf
 }
 
 static bool check_writable(const CommandServer *server, Verb verb, Diag *diag) {
-    const Output *output = server->recorder->output;
-    if (!output) return diag_refuse(diag, NOWHERE, "the run has no output");
+    if (!server->recorder->outputs.count)
+        return diag_refuse(diag, NOWHERE, "the run has no output");
+    const Output *output = server->recorder->outputs.at[0];
     return verb != VERB_FRAME ||
            output_extent(output).last_frame_step != server->simulation->counters.step ||
            diag_refuse(diag, NOWHERE, "this step has its frame already");

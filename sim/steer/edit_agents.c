@@ -4,6 +4,8 @@
 #include "agents/lifecycle/added_agent.h"
 #include "agents/model/host_copy.h"
 #include "agents/model/kernels/ids.h"
+#include "agents/step/fates.h"
+#include "sim/simulation/tables.h"
 #include "sim/steer/kernels/mailbox.h"
 #include "solvers/compiler/kernels/access.h"
 
@@ -205,10 +207,38 @@ static void copy_agent(AgentEditor *editor, size_t to, size_t from) {
     }
 }
 
+static void fill_fate(const AgentEditor *editor, size_t agent, double *row) {
+    row[FATE_STEP] = (double)editor->simulation->counters.step;
+    row[FATE_CAUSE] = FATE_DIED;
+    for (int word = FATE_ID; word < editor->kind->fates->words; word++) {
+        const int column = word - FATE_ID;
+        if (item_bytes(editor, column) == sizeof(float))
+            row[word] = get_value(editor, column, agent);
+        else memcpy(&row[word], (const double *)editor->columns[column] + agent, sizeof *row);
+    }
+}
+
+/* An agent that a command removes has died. */
+static bool record_fates(const AgentEditor *editor, const Target *target) {
+    const Fates *fates = editor->kind->fates;
+    if (!fates) return true;
+    double *rows = calloc(editor->count + 1, (size_t)fates->words * sizeof *rows);
+    int64_t count = 0;
+    for (size_t i = 0; rows && i < editor->count; i++)
+        if (is_selected(editor, target, i)) fill_fate(editor, i, rows + count++ * fates->words);
+    const bool ok =
+        (rows || diag_no_memory(editor->diag)) &&
+        fates_append(editor->simulation->engine, editor->kind, rows, count, editor->diag) &&
+        tables_collect(editor->simulation, editor->diag);
+    free(rows);
+    return ok;
+}
+
 static bool apply_to_selected(AgentEditor *editor, const Command *command, double *result) {
     const Target *target = &command->target;
     size_t selected = 0, kept = 0;
     double sum = 0;
+    if (command->verb == VERB_REMOVE && !record_fates(editor, target)) return false;
     for (size_t i = 0; i < editor->count; i++) {
         if (!is_selected(editor, target, i)) {
             if (command->verb == VERB_REMOVE) copy_agent(editor, kept++, i);

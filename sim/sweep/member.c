@@ -18,6 +18,7 @@ static bool configure(SweepMember *member, size_t index) {
     Diag *diag = &member->waft->diag;
     bool ok = options_copy(options, &context->options, diag);
     options->parent = &context->options;
+    options->is_member = true;
     return ok && options_set(options, "output", member->output.text, diag) &&
            members_assign(&context->members, index, options, diag);
 }

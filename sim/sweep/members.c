@@ -29,7 +29,7 @@ static const char *canonical_key(Pool *pool, const char *assignment) {
     for (; dot && *dot && *dot != '.'; dot++) *dot = word_fold(*dot);
     for (const SectionKind *const *kind = SCENARIO_SECTIONS; dot && *dot && *kind; kind++) {
         if (!word_equals((Span){text, dot}, span_of((*kind)->name))) continue;
-        char *last = (*kind)->form == SECTION_NAMED ? strchr(dot + 1, '.') : dot;
+        char *last = section_path_has_name(*kind, dot + 1) ? strchr(dot + 1, '.') : dot;
         if (last) key_match(*kind, last + 1);
     }
     return text && strcmp(text, "run.duration") == 0 ? "run.steps" : text;

@@ -4,6 +4,7 @@
 
 #include "solvers/compiler/graph/derivative.h"
 #include "solvers/diffusion/cell_face.h"
+#include "solvers/diffusion/deposition.h"
 #include "solvers/diffusion/flux_limiter.h"
 #include "solvers/diffusion/ops.h"
 #include "solvers/grid/solid.h"
@@ -187,7 +188,9 @@ bool diffusion_is_given(ModelBuilder *builder, const Field *field) {
 }
 
 Node diffusion_flux_rate(const Diffusivity *diffusivity, ModelBuilder *builder, Node time) {
-    return sum_over_boundaries(diffusivity, builder, flux_term, time);
+    Node through_faces = sum_over_boundaries(diffusivity, builder, flux_term, time);
+    return graph_add(builder->graph, through_faces,
+                     deposition_rate(builder, diffusivity->field, time));
 }
 
 Node diffusion_flux_supply(ModelBuilder *builder, Field *field, Node time) {

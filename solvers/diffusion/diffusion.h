@@ -22,7 +22,7 @@ Node diffusion_tensor_boundary_gain(const Diffusivity *diffusivity, ModelBuilder
                                     Node span);
 
 /* The gain per time through their flux(E) faces, less the field's laid_fraction of the supply. On
-   solids, E is per true area. */
+   solids, E is per true area. It includes deposition. */
 Node diffusion_flux_rate(const Diffusivity *diffusivity, ModelBuilder *builder, Node time);
 
 /* The part of the whole gain through those faces that reads no field, and can be laid along the

@@ -18,6 +18,7 @@ static const Key KEYS[] = {
                 "diffusion.z, and the rest once, as diffusion.xy, diffusion.xz and diffusion.yz"},
     {"stencil", "cross", "cross, gaussian", .help = "the shape of diffusion's stencil"},
     {"decay", "0", .help = "a rate"},
+    {"deposition", .help = "a velocity, at which it is lost to the ground and the tops of solids"},
     {"reaction", "0", .help = "added to its rate of change"},
     {"noise", "0", .help = "the strength of white noise in space and time"},
     {"steady", "no", "no, yes", .help = "in each step, it is the balance of all its terms"},
@@ -103,6 +104,22 @@ static bool read_steady(ModelBuilder *builder, Field *field) {
                entry->key, entry->value);
 }
 
+static bool read_deposition(ModelBuilder *builder, Field *field) {
+    const int axis = builder->grid.axes - 1;
+    const Formula *velocity = &field->deposition;
+    if (!formula_read(&field->deposition, &builder->language, &field->cell_array.section,
+                      "deposition"))
+        return false;
+    if (!velocity->given) return true;
+    if (grid_is_periodic(&builder->grid, axis) && !builder->solid)
+        return diag_refuse(
+            builder->diag, velocity->place,
+            "deposition needs a ground, but %c is periodic; write boundary.%c = noflux in [grid]",
+            'x' + axis, 'x' + axis);
+    field->deposited_in_step = plan_cell_array(&builder->plan, VARIES_TIME);
+    return field->deposited_in_step && (field->deposited_in_step->scratch = true);
+}
+
 static bool field_read(ModelBuilder *builder, Field *field) {
     Language *language = &builder->language;
     const Section *section = &field->cell_array.section;
@@ -132,8 +149,9 @@ static bool field_read(ModelBuilder *builder, Field *field) {
     field->from_sources = field->from_agents = field->from_faces = builder_number(builder, 0);
     field->laid_fraction = field->is_solved_with_agents = builder_number(builder, 0);
     field->courant = field->peclet = field->numerical_diffusion = builder_number(builder, 0);
-    return read_steady(builder, field) && read_axis(builder, field, 0) &&
-           read_axis(builder, field, 1) && read_axis(builder, field, 2);
+    return read_steady(builder, field) && read_deposition(builder, field) &&
+           read_axis(builder, field, 0) && read_axis(builder, field, 1) &&
+           read_axis(builder, field, 2);
 }
 
 bool fields_read(ModelBuilder *builder) {

@@ -35,6 +35,11 @@ struct Field {
     int64_t substeps;
     Boundary boundary;
     Budget budget;
+    /* With the key `deposition`: what each cell has lost to it in this step, per volume, and the
+       sum of that over the run. Else both are NULL. */
+    Formula deposition;
+    Array *deposited_in_step;
+    struct Statistic *deposited;
     Array *carry; /* what rounding has left out of each cell's value (Kahan 1965); or NULL */
 
     /* A uniform node: the rate at which the field's group loses any small amount of it. The null

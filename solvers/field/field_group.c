@@ -12,8 +12,9 @@ static size_t find_root(const size_t *parents, size_t field) {
 static bool join_dependencies(ModelBuilder *builder, size_t *parents, size_t index) {
     const Field *field = builder->fields.at[index];
     Scope scope = scope_at_centre(builder, ALLOW_ALL_LOCAL, builder_time(builder, 0));
-    const Formula *formulas[15] = {&field->decay,
-                                   &field->boundary.solid.value, [11] = &field->noise};
+    const Formula *formulas[16] = {
+        &field->decay,
+        &field->boundary.solid.value, [11] = &field->noise, [15] = &field->deposition};
     for (int axis = 0; axis < 3; axis++) {
         formulas[2 + axis] = &field->diffusion[axis];
         formulas[12 + axis] = &field->cross_diffusion[axis];

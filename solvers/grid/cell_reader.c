@@ -10,7 +10,7 @@ CellReader cell_reader_start(Scope *scope, const Operand *operand) {
                         builder,
                         operand,
                         builder->solid && scope->allowed & ALLOW_FIELDS,
-                        operand->array ? operand->fixed_walls : ~0U,
+                        operand->array || operand->is_lowered_per_read ? operand->fixed_walls : ~0U,
                         .offsets = {zero, zero, zero}};
 }
 
@@ -139,13 +139,17 @@ static Node blend(CellReader *reader, int axis) {
 }
 
 Node cell_reader_interpolate(Scope *scope, const Operand *operand) {
+    return cell_reader_interpolate_along(scope, operand, (1 << builder_of(scope)->grid.axes) - 1);
+}
+
+Node cell_reader_interpolate_along(Scope *scope, const Operand *operand, int axes) {
     CellReader reader = cell_reader_start(scope, operand);
     ModelBuilder *builder = reader.builder;
     Graph *graph = builder->graph;
     Node sides[3], weights[3], zero = builder_number(builder, 0);
     for (int axis = 0; axis < 3; axis++) {
         Node distance = builder_number(builder, scope->point->offset[axis]);
-        if (scope->point->absolute && axis < builder->grid.axes)
+        if (scope->point->absolute && axes >> axis & 1)
             distance = graph_subtract(
                 graph, point_position(scope, axis),
                 graph_add(graph, point_cell(scope, axis), builder_number(builder, 0.5)));

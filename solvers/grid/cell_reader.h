@@ -31,3 +31,5 @@ Node cell_reader_value_or_boundary(const CellReader *reader);
 
 /* Multilinear interpolation to the scope's point. */
 Node cell_reader_interpolate(Scope *scope, const Operand *operand);
+/* That, for an absolute point that is at a cell's centre along all but the axes of a bit mask. */
+Node cell_reader_interpolate_along(Scope *scope, const Operand *operand, int axes);

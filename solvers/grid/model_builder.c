@@ -57,6 +57,8 @@ bool builder_init(ModelBuilder *builder, const char *scenario_path, Diag *diag) 
 void builder_free(ModelBuilder *builder) {
     grid_free(&builder->grid);
     free(builder->cell_arrays.at);
+    free(builder->arrays.at);
+    free(builder->statistics.at);
     free(builder->fields.at);
     free(builder->inputs.at);
     free(builder->variables.at);
@@ -85,6 +87,13 @@ bool builder_add_input(ModelBuilder *builder, const Section *section, const Inpu
 void builder_add_variable(ModelBuilder *builder, const char *name, Node variable) {
     if (!LIST_PUSH(builder->variables, (NamedVariable){name, variable}))
         diag_no_memory(builder->diag);
+}
+
+PersistentArray *builder_add_array(ModelBuilder *builder, PersistentArray array) {
+    PersistentArray *copy = POOL_NEW(builder->pool, PersistentArray, 1);
+    if (!copy || !(LIST_PUSH(builder->arrays, copy) || diag_no_memory(builder->diag))) return NULL;
+    *copy = array;
+    return copy;
 }
 
 void builder_warn(ModelBuilder *builder, Place place, const char *format, ...) {

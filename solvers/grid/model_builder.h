@@ -20,6 +20,19 @@ typedef struct {
     Node node;
 } NamedVariable;
 
+/* An array that persists from step to step, beside the fields and the agents. */
+typedef struct {
+    const char *name;     /* of its record in a checkpoint */
+    Array *array;         /* with one or more values of the run's precision in each item */
+    bool is_cells;        /* else every rank holds all of it */
+    const Routine *merge; /* must run before it is saved; or NULL */
+    /* If not NULL, a checkpoint may hold another number of values in each item. This makes the
+       array's values, for the whole grid, from those. */
+    bool (*convert)(void *data, const void *stored, size_t length, int64_t step, void *values,
+                    Diag *diag);
+    void *data;
+} PersistentArray;
+
 typedef enum { FILE_LENGTH, FILE_HEIGHT, FILE_TIME, FILE_DIMENSION_COUNT } FileDimension;
 
 typedef struct {
@@ -70,6 +83,8 @@ typedef struct ModelBuilder {
     LIST(Field *) fields;
     LIST(Input) inputs;
     LIST(NamedVariable) variables;
+    LIST(PersistentArray *) arrays;
+    LIST(struct Statistic *) statistics; /* and deposits */
 
     Routine *start, *step; /* run once before the first step, and for every step */
     Routine *constants;    /* the first part of the start: uploads tables that never change */
@@ -101,6 +116,9 @@ bool builder_add_input(ModelBuilder *builder, const Section *section, const Inpu
                        void *data);
 
 void builder_add_variable(ModelBuilder *builder, const char *name, Node variable);
+
+/* Returns a copy in the pool, or NULL on failure. */
+PersistentArray *builder_add_array(ModelBuilder *builder, PersistentArray array);
 
 /* Records a warning about input that is valid but probably unintended. Duplicates are dropped. */
 void builder_warn(ModelBuilder *builder, Place place, const char *format, ...) PRINTF_LIKE(3);

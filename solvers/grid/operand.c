@@ -157,10 +157,23 @@ Node operand_array(const Operand *operand) {
     return cell_values(builder_of(&operand->scope)->graph, operand_in_cell(operand));
 }
 
+static Node lower_in_cell(const Operand *operand, Scope *scope, const Node offsets[3]) {
+    ModelBuilder *builder = builder_of(scope);
+    Graph *graph = builder->graph;
+    EvalPoint point = {.absolute = true};
+    for (int axis = 0; axis < 3; axis++) {
+        Node cell = graph_add(graph, point_cell(scope, axis), offsets[axis]);
+        point.position[axis] = GRAPH(graph, fold_position, builder_number(builder, axis),
+                                     graph_add(graph, cell, builder_number(builder, 0.5)));
+    }
+    return operand_lower_at(operand, point);
+}
+
 Node operand_read(const Operand *operand, Scope *scope, const Node offsets[3]) {
     if (operand->array) return cell_array_read_at(operand->array, scope, offsets);
     if (!operand->value || graph_is_uniform(builder_of(scope)->graph, operand->value))
         return operand->value;
+    if (operand->is_lowered_per_read) return lower_in_cell(operand, scope, offsets);
     return point_read(scope, operand_array(operand), offsets);
 }
 

@@ -12,6 +12,9 @@ typedef struct {
     CellArray *array; /* if it is a bare name; else NULL */
     Node value;       /* otherwise, in the current cell */
     bool reads_fields, has_draws;
+    /* Each read at an absolute point lowers it in that cell, so that no stage need store it in all.
+     */
+    bool is_lowered_per_read;
     bool is_formula;       /* it reads no array and draws nothing, so it has a value at any point */
     unsigned fixed_walls;  /* wall_bit of each wall at which it reads a fixed(E) field */
     unsigned closed_walls; /* those through which it must not move any amount */

@@ -4,6 +4,7 @@
 
 #include "solvers/compiler/graph/derivative.h"
 #include "solvers/diffusion/cell_face.h"
+#include "solvers/diffusion/deposition.h"
 #include "solvers/diffusion/diffusion.h"
 #include "solvers/field/mechanism.h"
 #include "solvers/grid/solid.h"
@@ -186,6 +187,11 @@ bool field_equation_lower(FieldEquation *equation, ModelBuilder *builder, const 
     for (BudgetTerm term = 0; term < BUDGET_TERMS; term++)
         terms[term] = linearise(equation, builder,
                                 substep_start_hold_switches(builder, group, rates[term]), perfect);
+    equation->deposition =
+        linearise(equation, builder,
+                  substep_start_hold_switches(builder, group,
+                                              deposition_rate(builder, field, equation->time)),
+                  perfect);
     terms[BUDGET_SOURCES] = (LinearGain){
         graph_scale(graph, cell_exchange_sources(graph, field, false), builder->dt), zero};
     for (BudgetTerm term = BUDGET_SOURCES; term < BUDGET_RESIDUAL; term++)

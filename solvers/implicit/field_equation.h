@@ -19,6 +19,7 @@ typedef struct {
     const Array *before; /* the values at the start of the substep, or of a steady field's solve */
 
     LinearGain terms[BUDGET_TERMS]; /* all but the diffusion between cells */
+    LinearGain deposition;          /* a part of the boundary's term */
     LinearGain take;                /* the part of the agents' term that they take; a loss */
     Node demand;                    /* what they would take, if there were enough */
     LinearGain external;            /* the terms' sum, less the change that the substep makes */

@@ -2,6 +2,7 @@
    gain 0: a constant for the shift, and the field's own magnitude for the closure. */
 #include "solvers/implicit/region_balance.h"
 
+#include "solvers/diffusion/deposition.h"
 #include "solvers/grid/solid.h"
 #include "solvers/implicit/cell_exchange.h"
 #include "solvers/multigrid/regions.h"
@@ -59,7 +60,8 @@ RegionBalance *region_balance_plan(ModelBuilder *builder, FieldEquation *equatio
     const bool is_steady = graph_is(builder->graph, substeps, 0),
                shifts = !regions_is_whole(&links, builder) ||
                         (is_steady && !has_known_sink(equation, builder));
-    if (is_steady && !shifts && !field->budget.enabled && !field->exchange) return NULL;
+    if (is_steady && !shifts && !field->budget.enabled && !field->exchange && !field->deposited)
+        return NULL;
     RegionBalance *balance = POOL_NEW(builder->pool, RegionBalance, 1);
     if (!balance) return NULL;
     *balance = (RegionBalance){builder, equation, substeps,
@@ -271,6 +273,10 @@ void region_balance_plan_closure(const RegionBalance *balance, Routine *routine,
         if (!graph_is(builder->graph, gain, 0))
             gains[term] = reduction_sum(&pass, &plan->cells, gain);
     }
+    deposition_record(
+        builder, stage, field,
+        graph_divide(builder->graph, gain_after(builder->graph, equation->deposition, correction),
+                     GRAPH(builder->graph, max, balance->substeps, builder_number(builder, 1))));
     if (field->exchange && field->exchange->share)
         stage_store(plan, stage, field->exchange->share->now, share_of_demand(balance, correction));
     if (field->exchange) plan_include(plan, routine, field->exchange->settle);

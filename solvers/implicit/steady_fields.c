@@ -1,6 +1,7 @@
 /* steady_fields.c: one solve by Newton's method, from the values of the step before. */
 #include "solvers/implicit/steady_fields.h"
 
+#include "solvers/diffusion/deposition.h"
 #include "solvers/implicit/newton.h"
 #include "solvers/implicit/trial_fields.h"
 
@@ -47,6 +48,8 @@ bool steady_fields_plan(ImplicitPhase *out, ModelBuilder *builder, const FieldGr
         return false;
     if (has_budget) plan_call(plan, out->solve, discard_gains, newton);
     if (on_copies) trial_fields_plan_copy(&trial, out->solve);
+    for (size_t i = 0; !on_copies && i < group->count; i++)
+        deposition_plan_reset(plan, out->solve, group->fields[i]);
     plan_include(plan, out->solve, newton_routine(newton));
     plan_call(plan, out->solve, require_balance, newton);
     if (has_budget) plan_call(plan, out->book, newton_book_gains, newton);

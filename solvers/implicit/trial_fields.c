@@ -1,6 +1,7 @@
 /* trial_fields.c: rewrites the addresses in a routine's stages. */
 #include "solvers/implicit/trial_fields.h"
 
+#include "solvers/diffusion/deposition.h"
 #include "solvers/implicit/cell_exchange.h"
 
 bool trial_fields_create(TrialFields *out, ModelBuilder *builder, const FieldGroup *group) {
@@ -27,6 +28,7 @@ Stage *trial_fields_plan_copy(const TrialFields *trial, Routine *routine) {
         stage_store(plan, stage, trial->at[i].values->now, field_value(builder, field));
         if (field->carry)
             stage_store(plan, stage, trial->at[i].carry->now, field_carry(builder, field));
+        deposition_plan_reset(plan, routine, field);
         if (field->exchange) plan_include(plan, routine, field->exchange->reset);
     }
     return stage;

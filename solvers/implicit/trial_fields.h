@@ -16,7 +16,8 @@ typedef struct {
 
 bool trial_fields_create(TrialFields *out, ModelBuilder *builder, const FieldGroup *group);
 
-/* Adds a stage that copies the fields, and returns it. It also starts the agents' takes afresh. */
+/* Adds a stage that copies the fields, and returns it. It also starts takes and deposition afresh.
+ */
 Stage *trial_fields_plan_copy(const TrialFields *trial, Routine *routine);
 
 /* Makes all of a routine's stages use the copies in place of the fields. */

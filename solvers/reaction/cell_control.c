@@ -233,11 +233,13 @@ static size_t list_rates(const Kinetics *kinetics, bool records, Node *rates) {
     for (size_t i = 0; i < kinetics->count; i++) {
         const Rates *terms = &kinetics->rates[i];
         rates[i] = kinetics_net_rate(kinetics, i);
-        if (!records || !kinetics->planner->group->fields[i]->budget.enabled) continue;
+        if (!records) continue;
         Gains gains = rates_gains(
             graph, terms, graph_constant(graph, 1),
             GRAPH(graph, negate, graph_multiply(graph, terms->decay, kinetics->values[i])));
-        for (size_t k = 0; k < COUNT_OF(gains.of); k++) rates[rows++] = gains.of[k];
+        for (int k = 0; k < GAIN_TERMS; k++)
+            if (rates_needs_gain(kinetics->planner->group->fields[i], k))
+                rates[rows++] = gains.of[k];
     }
     return rows - count_variables(kinetics);
 }
@@ -250,8 +252,9 @@ static void take_results(const Kinetics *kinetics, const Iteration *iteration, c
         ExplicitStep *step = &steps[i];
         step->end.value = iteration_value(iteration, results[i], step->end.value);
         if (field->carry) step->end.carry = iteration_carry(iteration, results[i], step->end.carry);
-        for (size_t k = 0; records && field->budget.enabled && k < COUNT_OF(step->gains.of); k++)
-            step->gains.of[k] = iteration_value(iteration, *gain++, step->gains.of[k]);
+        for (int k = 0; records && k < GAIN_TERMS; k++)
+            if (rates_needs_gain(field, k))
+                step->gains.of[k] = iteration_value(iteration, *gain++, step->gains.of[k]);
     }
 }
 

@@ -1,6 +1,7 @@
 /* rates.c: lowers a field's terms, records them in its budget, and stores its values. */
 #include "solvers/reaction/rates.h"
 
+#include "solvers/diffusion/deposition.h"
 #include "solvers/diffusion/flux_limiter.h"
 #include "solvers/grid/solid.h"
 #include "solvers/reaction/noise.h"
@@ -22,16 +23,19 @@ Rates rates_lower(const GroupPlanner *planner, size_t index, Node time, Node spa
     rates.dirichlet = diffusion_dirichlet_gain(diffusivity, builder, time, span);
     rates.tensor_boundary = diffusion_tensor_boundary_gain(diffusivity, builder, span);
     rates.flux = diffusion_flux_rate(diffusivity, builder, time);
+    rates.deposition = deposition_rate(builder, field, time);
     rates.boundary = graph_add(graph, rates.dirichlet, graph_multiply(graph, span, rates.flux));
     return rates;
 }
 
 Gains rates_gains(Graph *graph, const Rates *rates, Node time, Node decayed) {
-    return (Gains){{graph_multiply(graph, time, rates->reaction),
+    return (Gains){{graph_multiply(graph, time, rates->deposition),
+                    graph_multiply(graph, time, rates->reaction),
                     graph_multiply(graph, time, rates->flux), decayed}};
 }
 
 void rates_record_gains(ModelBuilder *builder, Stage *stage, Field *field, Gains gains) {
+    deposition_record(builder, stage, field, gains.of[GAIN_DEPOSITION]);
     budget_record(builder, stage, &field->budget, BUDGET_REACTION, gains.of[GAIN_REACTION]);
     budget_record(builder, stage, &field->budget, BUDGET_BOUNDARY, gains.of[GAIN_FLUX]);
     budget_record(builder, stage, &field->budget, BUDGET_DECAY, gains.of[GAIN_DECAY]);

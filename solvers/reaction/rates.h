@@ -7,7 +7,7 @@
 #include "solvers/field/field_group.h"
 
 enum {
-    SCRATCH_INTEGRATOR = 9, /* those below are for whichever integrator is running */
+    SCRATCH_INTEGRATOR = 10, /* those below are for whichever integrator is running */
     SCRATCH_SAVED =
         SCRATCH_INTEGRATOR, /* the value and its carry before a step that may be retried */
     SCRATCH_PREVIOUS = SCRATCH_SAVED + 2,
@@ -48,19 +48,24 @@ typedef struct {
     Node boundary;            /* over that span too: `dirichlet` and `flux` together */
     Node reaction, flux,
         decay;          /* rates that may read the fields; `reaction` is without its noise */
+    Node deposition;    /* a part of `flux` */
     Node noise, supply; /* rates that are constant over the step; `supply` includes the noise */
     Node gain;          /* reaction + supply */
 } Rates;
 
 Rates rates_lower(const GroupPlanner *planner, size_t index, Node time, Node span);
 
-/* The amounts that a budget needs of the terms that may read the fields. */
+/* The amounts that a budget or a deposit needs of the terms that may read the fields. */
+enum { GAIN_DEPOSITION, GAIN_REACTION, GAIN_FLUX, GAIN_DECAY, GAIN_TERMS };
 typedef struct {
-    Node of[3];
+    Node of[GAIN_TERMS];
 } Gains;
-enum { GAIN_REACTION, GAIN_FLUX, GAIN_DECAY };
 
-/* Those of the reaction and the flux over a time, with `decayed` as it is. */
+static inline bool rates_needs_gain(const Field *field, int term) {
+    return term == GAIN_DEPOSITION ? field->deposition.given : field->budget.enabled;
+}
+
+/* Those of the other terms over a time, with `decayed` as it is. */
 Gains rates_gains(Graph *graph, const Rates *rates, Node time, Node decayed);
 void rates_record_gains(ModelBuilder *builder, Stage *stage, Field *field, Gains gains);
 /* Adds the other terms' gains over `span`, times `weight`, to the field's budget. */

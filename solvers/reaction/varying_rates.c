@@ -11,7 +11,7 @@
 /* Just short of the whole slope, so that rounding takes no input past 0. */
 static const double SLOPE_SHARE = 1 - 1e-6;
 
-enum { TERMS = 3 };
+enum { TERMS = 4 };
 
 /* What is known of a node of the rates at the middle. */
 typedef struct {
@@ -22,7 +22,8 @@ typedef struct {
 
 static Node *term_of(const Kinetics *kinetics, size_t index) {
     Rates *rates = &kinetics->rates[index / TERMS];
-    return (Node *[TERMS]){&rates->reaction, &rates->flux, &rates->decay}[index % TERMS];
+    return (Node *[TERMS]){&rates->reaction, &rates->flux, &rates->decay,
+                           &rates->deposition}[index % TERMS];
 }
 
 static void find_field_reads(TimedNode *nodes, const Program *program, const Kinetics *kinetics) {

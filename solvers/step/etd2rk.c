@@ -114,9 +114,9 @@ static bool control_first(const Kinetics *first, Stage *stage, ExplicitStep *ste
         rates_save_sum(planner, stage, i, START, steps[i].start);
         if (!graph_is(planner->builder->graph, steps[i].diffused, 0))
             rates_save(planner, stage, i, DIFFUSED, steps[i].diffused);
-        for (int k = 0;
-             planner->group->fields[i]->budget.enabled && k < (int)COUNT_OF(steps->gains.of); k++)
-            rates_save(planner, stage, i, GAINS + k, steps[i].gains.of[k]);
+        for (int k = 0; k < GAIN_TERMS; k++)
+            if (rates_needs_gain(planner->group->fields[i], k))
+                rates_save(planner, stage, i, GAINS + k, steps[i].gains.of[k]);
     }
     if (!cell_control_repair(first, stage, steps, passes, false)) return false;
     for (size_t i = 0; i < first->count; i++)
@@ -138,10 +138,10 @@ static bool control_second(const Kinetics *first, const Kinetics *second, Node m
         if (!graph_is(graph, steps[i].diffused, 0))
             steps[i].diffused = graph_scale(
                 graph, graph_add(graph, steps[i].diffused, rates_load(planner, i, DIFFUSED)), 0.5);
-        for (int k = 0;
-             planner->group->fields[i]->budget.enabled && k < (int)COUNT_OF(steps->gains.of); k++)
-            steps[i].gains.of[k] =
-                graph_add(graph, steps[i].gains.of[k], rates_load(planner, i, GAINS + k));
+        for (int k = 0; k < GAIN_TERMS; k++)
+            if (rates_needs_gain(planner->group->fields[i], k))
+                steps[i].gains.of[k] =
+                    graph_add(graph, steps[i].gains.of[k], rates_load(planner, i, GAINS + k));
     }
     return kinetics_lower(&at_middle, planner, middle, second->span) &&
            varying_rates_interpolate(&at_middle, first, second) &&

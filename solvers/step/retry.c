@@ -2,6 +2,7 @@
 #include "solvers/step/retry.h"
 
 #include "solvers/compiler/math/functions.h"
+#include "solvers/diffusion/deposition.h"
 #include "solvers/grid/solid.h"
 #include "solvers/ode/cell_ode.h"
 #include "solvers/step/coupling_matrix.h"
@@ -251,6 +252,7 @@ static void plan_reset(const Retry *retry, Routine *routine, bool restores) {
             restores ? rates_load_sum(planner, i, SCRATCH_SAVED) : rates_current(planner, i);
         if (restores)
             rates_save(planner, stage, i, SCRATCH_LAST_TRY, rates_current(planner, i).value);
+        if (restores) deposition_plan_reset(plan, routine, planner->group->fields[i]);
         if (restores) rates_store(planner, stage, i, value);
         else rates_save_sum(planner, stage, i, SCRATCH_SAVED, value);
         if (planner->workspaces[i].scratch[SCRATCH_PREVIOUS])

@@ -3,6 +3,7 @@
 #include "solvers/step/substepping.h"
 
 #include "solvers/advection/advection.h"
+#include "solvers/diffusion/deposition.h"
 #include "solvers/grid/solid.h"
 #include "solvers/implicit/field_equation.h"
 #include "solvers/implicit/implicit_steps.h"
@@ -296,7 +297,7 @@ static Routine *plan_implicit(const GroupPlanner *planner, Node passes) {
     ModelBuilder *builder = planner->builder;
     Plan *plan = &builder->plan;
     Node has_solved = planner->group->fields[0]->is_solved_with_agents;
-    ImplicitPhase phase;
+    ImplicitPhase phase = {0};
     implicit_steps_plan_deferred_gains(builder, planner->group);
     if (may_be_implicit(planner)) {
         has_solved = graph_variable(builder->graph, VARIES_TIME, 0);
@@ -307,7 +308,10 @@ static Routine *plan_implicit(const GroupPlanner *planner, Node passes) {
         implicit_phase_plan_commit(&phase, plan,
                                    plan_repeat(plan, builder->step, "", has_solved, NULL));
     }
-    return plan_repeat(plan, builder->step, "", GRAPH(builder->graph, not, has_solved), NULL);
+    Routine *routine =
+        plan_repeat(plan, builder->step, "", GRAPH(builder->graph, not, has_solved), NULL);
+    if (phase.solve) deposition_plan_reset(plan, routine, planner->group->fields[0]);
+    return routine;
 }
 
 bool substepping_plan(ModelBuilder *builder, const FieldGroup *group) {
