@@ -37,15 +37,27 @@ bool folder_init(Folder *out, const char *path, Pool *pool) {
     return out->path && out->summary && out->results && out->manifest && out->lock_path;
 }
 
-static MemberPath member_file(const Folder *folder, size_t member, const char *suffix) {
+MemberPath folder_member(const Folder *folder, size_t member) {
     MemberPath path;
-    snprintf(path.text, sizeof path.text, "%s/" FOLDER_MEMBER_NAME "%s", folder->path, member,
-             suffix);
+    snprintf(path.text, sizeof path.text, "%s/" FOLDER_MEMBER_NAME, folder->path, member);
     return path;
 }
 
-MemberPath folder_member(const Folder *folder, size_t member) {
-    return member_file(folder, member, "");
+/* Steps through a member's checkpoint, output and further outputs. *index starts at 0. */
+static bool next_member_file(MemberPath *out, size_t *index, const Folder *folder,
+                             const Ini *scenario, size_t member) {
+    if (*index < 2) {
+        snprintf(out->text, sizeof out->text, "%s/" FOLDER_MEMBER_NAME "%s", folder->path, member,
+                 (*index)++ ? "" : ".ckpt");
+        return true;
+    }
+    while (*index - 2 < scenario->sections.count) {
+        const IniSection *section = &scenario->sections.at[(*index)++ - 2];
+        if (!section->name || strcmp(section->kind, OUTPUT_SECTION.name) != 0) continue;
+        snprintf(out->text, sizeof out->text, "%s/%zu.%s.nc", folder->path, member, section->name);
+        return true;
+    }
+    return false;
 }
 
 static bool exists(const char *path) { return lstat(path, &(struct stat){0}) == 0; }
@@ -68,12 +80,10 @@ static bool check_files(const Folder *folder, const FolderRequest *request, Diag
                            folder->manifest);
     if (request->resume) return true;
     if (!request->is_task && exists(folder->summary)) return refuse_existing(folder->summary, diag);
-    for (size_t member = request->first; member < request->end; member++) {
-        MemberPath output = folder_member(folder, member);
-        MemberPath checkpoint = member_file(folder, member, ".ckpt");
-        if (exists(output.text)) return refuse_existing(output.text, diag);
-        if (exists(checkpoint.text)) return refuse_existing(checkpoint.text, diag);
-    }
+    MemberPath path;
+    for (size_t member = request->first; member < request->end; member++)
+        for (size_t i = 0; next_member_file(&path, &i, folder, request->scenario, member);)
+            if (exists(path.text)) return refuse_existing(path.text, diag);
     return true;
 }
 
@@ -122,11 +132,12 @@ static bool remove_file(const char *path, Diag *diag) {
            diag_fail(diag, "%s: cannot remove it: %s", path, strerror(errno));
 }
 
-static bool remove_members(const Folder *folder, size_t first, size_t end, Diag *diag) {
+static bool remove_members(const Folder *folder, const Ini *scenario, size_t end, Diag *diag) {
+    MemberPath path;
     bool ok = true;
-    for (size_t member = first; ok && member < end; member++)
-        ok = remove_file(member_file(folder, member, ".ckpt").text, diag) &&
-             remove_file(folder_member(folder, member).text, diag);
+    for (size_t member = 0; ok && member < end; member++)
+        for (size_t i = 0; ok && next_member_file(&path, &i, folder, scenario, member);)
+            ok = remove_file(path.text, diag);
     return ok;
 }
 
@@ -149,8 +160,12 @@ static bool check_overwrite(const Folder *folder, const FolderRequest *request, 
     bool ok = file_set_check_overwrite(request->inputs, folder->summary, diag) &&
               file_set_check_overwrite(request->inputs, folder->results, diag);
     size_t end = exists(folder->path) ? count_replaced_members(folder, request) : 0;
-    for (size_t member = request->first; ok && member < end; member++)
+    MemberPath path;
+    for (size_t member = request->first; ok && member < end; member++) {
         ok = resume_check_overwrite(request->inputs, folder_member(folder, member).text, diag);
+        for (size_t i = 2; ok && next_member_file(&path, &i, folder, request->scenario, member);)
+            ok = file_set_check_overwrite(request->inputs, path.text, diag);
+    }
     return ok;
 }
 
@@ -159,7 +174,8 @@ static bool check_overwrite(const Folder *folder, const FolderRequest *request, 
 static bool clear_folder(const Folder *folder, const FolderRequest *request, Diag *diag) {
     size_t end = request->force ? count_replaced_members(folder, request) : 0;
     return remove_file(folder->summary, diag) && results_erase(folder->results, diag) &&
-           remove_members(folder, 0, end, diag) && remove_file(folder->manifest, diag);
+           remove_members(folder, request->scenario, end, diag) &&
+           remove_file(folder->manifest, diag);
 }
 
 /* The manifest */

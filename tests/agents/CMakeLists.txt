@@ -3,8 +3,8 @@ foreach(name model/ids
              interact/density interact/deposit interact/neighbours
              lifecycle/csv_agents lifecycle/placement network/network section/kind_section
              section/id_holders section/labels section/send_keys
-             step/agent_step step/births step/carries step/catch step/field_exchange step/messages
-             step/spatial_sort step/take)
+             step/agent_step step/births step/carries step/catch step/fates step/field_exchange
+             step/messages step/spatial_sort step/take)
   waft_model_test(${name})
 endforeach()
 

@@ -10,7 +10,7 @@ target_include_directories(test_emulator PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(test_emulator PUBLIC waft_backend)
 
 add_library(test_model STATIC model.c multi_rank.c neon.c outcome.c platforms.c pooled.c
-            random_expression.c random_scenario.c scenario.c thread_ranks.c)
+            random_expression.c random_scenario.c scenario.c table_log.c thread_ranks.c)
 waft_warn(test_model)
 target_link_libraries(test_model PUBLIC waft_sim test_emulator ${CMOCKA_LIBRARY})
 

@@ -3,6 +3,7 @@
 
 #include "agents/model/host_copy.h"
 #include "tests/support/multi_rank.h"
+#include "tests/support/table_log.h"
 
 #include <float.h>
 #include <stdio.h>
@@ -50,18 +51,29 @@ static double real_at(const Array *array, const void *values, int64_t index) {
                                               : ((const double *)values)[index];
 }
 
+static bool read_cells(Outcome *outcome, Simulation *simulation, const CellArray *cell_array,
+                       const char *when, int64_t count) {
+    const void *values = engine_view(simulation->engine, cell_array->array, &outcome->diag);
+    if (!values) return false;
+    double *to = outcome_add_array(outcome, pooled_format("%s %s", when, cell_array->name), count);
+    for (int64_t cell = 0; cell < count; cell++)
+        to[cell] = real_at(cell_array->array, values, cell);
+    return true;
+}
+
 static bool read_fields(Outcome *outcome, Simulation *simulation, const char *when) {
     const ModelBuilder *builder = &simulation->model->builder;
-    for (size_t i = 0; i < builder->fields.count; i++) {
-        const CellArray *cell_array = &builder->fields.at[i]->cell_array;
-        const void *values = engine_view(simulation->engine, cell_array->array, &outcome->diag);
-        if (!values) return false;
-        double *to = outcome_add_array(outcome, pooled_format("%s %s", when, cell_array->name),
-                                       outcome->cells);
-        for (int64_t cell = 0; cell < outcome->cells; cell++)
-            to[cell] = real_at(cell_array->array, values, cell);
+    bool ok = true;
+    for (size_t i = 0; ok && i < builder->fields.count; i++)
+        ok = read_cells(outcome, simulation, &builder->fields.at[i]->cell_array, when,
+                        outcome->cells);
+    for (size_t i = 0; ok && i < builder->statistics.count; i++) {
+        const Statistic *statistic = builder->statistics.at[i];
+        ok = simulation_run_routine(simulation, statistic->refresh, &outcome->diag) &&
+             read_cells(outcome, simulation, &statistic->cell_array, when,
+                        statistic->points.domain->count);
     }
-    return true;
+    return ok;
 }
 
 static bool read_kind(Outcome *outcome, Simulation *simulation, const Kind *kind) {
@@ -86,8 +98,8 @@ static bool read_kind(Outcome *outcome, Simulation *simulation, const Kind *kind
 static bool run_to_last_step(Outcome *outcome, Simulation *simulation) {
     const Model *model = simulation->model;
     Diag *diag = &outcome->diag;
-    bool ok = read_fields(outcome, simulation, "first") &&
-              simulation_advance(simulation, model->clock.steps, diag) &&
+    TableLog log = {0};
+    bool ok = read_fields(outcome, simulation, "first") && table_log_run(&log, simulation, diag) &&
               simulation_measure(simulation, diag) && simulation_digest(simulation, diag) &&
               read_fields(outcome, simulation, "last");
     for (size_t i = 0; ok && i < model->kinds.count; i++)
@@ -95,6 +107,7 @@ static bool run_to_last_step(Outcome *outcome, Simulation *simulation) {
     for (size_t i = 0; ok && i < model->telemetry.count; i++)
         *outcome_add_array(outcome, pooled_format("telemetry %s", model->telemetry.metrics[i].name),
                            1) = simulation->telemetry[i];
+    table_log_move(&log, outcome);
     outcome->steps = simulation->counters.step;
     outcome->digest = simulation->digest;
     return ok;

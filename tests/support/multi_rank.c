@@ -1,8 +1,9 @@
-/* multi_rank.c: compares each rank's digest and telemetry, or its error message. */
+/* multi_rank.c: compares each rank's digest, telemetry and tables, or its error message. */
 #include "tests/support/multi_rank.h"
 
 #include "sim/checkpoint/halo_growth.h"
 #include "tests/support/pooled.h"
+#include "tests/support/table_log.h"
 #include "tests/support/test.h"
 #include "tests/support/thread_ranks.h"
 
@@ -14,6 +15,7 @@ typedef struct {
     Simulation simulation;
     Diag diag;
     double *telemetry;
+    TableLog tables;
     uint64_t digest;
     int reach;
 } RankRun;
@@ -40,8 +42,8 @@ static bool simulate(RankRun *run, Model *model) {
         return false;
     simulation->on_halo_exceeded = roll_back;
     simulation->halo_data = run;
-    if (!simulation_advance(simulation, model->clock.steps, diag) ||
-        !simulation_measure(simulation, diag) || !simulation_digest(simulation, diag))
+    if (!table_log_run(&run->tables, simulation, diag) || !simulation_measure(simulation, diag) ||
+        !simulation_digest(simulation, diag))
         return false;
     run->digest = simulation->digest;
     memcpy(run->telemetry, simulation->telemetry, model->telemetry.count * sizeof(double));
@@ -91,6 +93,18 @@ static const char *compare(const RankRun *got, const Outcome *want) {
     return got->digest == want->digest ? NULL : "the digest differs";
 }
 
+/* Only the first rank is given the rows. */
+static const char *compare_tables(const Outcome *got, const Outcome *want) {
+    size_t count = 0;
+    while (count < want->count &&
+           strncmp(want->arrays[want->count - 1 - count].name, "table ", strlen("table ")) == 0)
+        count++;
+    return want->diag.kind
+               ? NULL
+               : outcome_compare(got,
+                                 &(Outcome){.arrays = want->arrays + want->count - count, count});
+}
+
 int multi_rank_expect_same(const Outcome *reference, TestScenario scenario, Platform platform,
                            int ranks) {
     MultiRankRun *job = POOLED_NEW(MultiRankRun, 1);
@@ -101,9 +115,12 @@ int multi_rank_expect_same(const Outcome *reference, TestScenario scenario, Plat
         job->runs[rank].telemetry = POOLED_NEW(double, reference->count + 1024);
     }
     thread_ranks_run(ranks, run_rank, job);
+    Outcome tables = {0};
+    table_log_move(&job->runs[0].tables, &tables);
     if (strstr(job->runs[0].diag.message, "ranks are too many")) return 0;
     for (int rank = 0; rank < ranks; rank++) {
         const char *difference = compare(&job->runs[rank], reference);
+        if (!difference && !rank) difference = compare_tables(&tables, reference);
         if (!difference) continue;
         test_scenario_print(scenario);
         fail_msg("rank %d of %d, on %s, differs from one process: %s", rank, ranks,

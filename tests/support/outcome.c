@@ -27,6 +27,7 @@ static const char *compare_arrays(const OutcomeArray *got, const OutcomeArray *w
 const char *outcome_compare(const Outcome *got, const Outcome *want) {
     if (got->diag.kind != want->diag.kind || strcmp(got->diag.message, want->diag.message) != 0)
         return pooled_format("it says \"%s\", not \"%s\"", got->diag.message, want->diag.message);
+    if (got->count != want->count) return "the number of arrays differs";
     for (size_t i = 0; i < got->count; i++) {
         const char *difference = compare_arrays(&got->arrays[i], &want->arrays[i]);
         if (difference) return difference;
@@ -56,6 +57,10 @@ const double *outcome_agents(const Outcome *outcome, const char *kind, const cha
 
 size_t outcome_count(const Outcome *outcome, const char *kind) {
     return find(outcome, pooled_format("%s.id", kind)).count;
+}
+
+OutcomeArray outcome_table(const Outcome *outcome, const char *name) {
+    return find(outcome, pooled_format("table %s", name));
 }
 
 double outcome_telemetry(const Outcome *outcome, const char *name) {

@@ -29,13 +29,16 @@ double *outcome_add_array(Outcome *outcome, const char *name, size_t count);
 /* Compares bit for bit. Describes the first difference, or returns NULL. */
 const char *outcome_compare(const Outcome *got, const Outcome *want);
 
-/* A field at the start or the end, with x varying fastest. */
+/* A field or a statistic at the start or the end, with x varying fastest. */
 const double *outcome_first(const Outcome *outcome, const char *field);
 const double *outcome_last(const Outcome *outcome, const char *field);
 
 /* A column of the agents at the end, sorted by id. It is a state, or id, x, y or z. */
 const double *outcome_agents(const Outcome *outcome, const char *kind, const char *column);
 size_t outcome_count(const Outcome *outcome, const char *kind);
+
+/* The rows of a set of receptors, or of a kind's fates, as in TableRows but with ids as doubles. */
+OutcomeArray outcome_table(const Outcome *outcome, const char *name);
 
 double outcome_telemetry(const Outcome *outcome, const char *name);
 

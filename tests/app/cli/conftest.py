@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("pasture", "pond", "program", "site_files", "sweeping")
+pytest.register_assert_rewrite("pasture", "pond", "program", "reports", "site_files", "sweeping")
 
 # Grass grows by 2 in a unit of time. Sheep walk east at 1, and the last one dies in step 2.
 MEADOW = """\

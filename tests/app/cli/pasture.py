@@ -89,10 +89,13 @@ def read(name):
         return {key: array.values for key, array in data.variables.items()}, dict(data.attrs)
 
 
+def bits(array):
+    return array.dtype, array.shape, array.tolist() if array.dtype == object else array.tobytes()
+
+
 def differing_keys(got, expected):
     assert got.keys() == expected.keys()
-    bits = [{k: (v.dtype, v.shape, v.tobytes()) for k, v in a.items()} for a in (got, expected)]
-    return [key for key in expected if bits[0][key] != bits[1][key]]
+    return [key for key in expected if bits(got[key]) != bits(expected[key])]
 
 
 def assert_same(name, other):

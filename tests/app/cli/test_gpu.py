@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from pasture import PASTURE_COMMANDS, assert_same, each_format, run_pasture, write_pasture
 from program import filled_pipe, results, run, sets, waft
+from reports import assert_same_reports, write_reports
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -37,6 +38,15 @@ def test_many_frames_and_rows_have_the_bits_of_the_cpu(name):
     for backend in ("cuda", "cpu"):
         run_pasture(f"{backend}-{name}", *words, "--backend", backend)
     assert_same(f"cuda-{name}", f"cpu-{name}")
+
+
+def test_reports_have_the_bits_of_the_cpu_across_a_resume():
+    write_reports()
+    keys = sets("output.checkpoint_every=50")
+    run_pasture("a.nc", *keys, "--backend", "cuda", "--steps", 47)
+    run_pasture("a.nc", *keys, "--backend", "cuda", "--steps", 300, "--resume")
+    run_pasture("whole.nc", *keys, "--backend", "cpu", "--steps", 300)
+    assert_same_reports("a.nc", "whole.nc")
 
 
 @pytest.mark.parametrize(("first", "second"), [("cuda", "cpu"), ("cpu", "cuda")])

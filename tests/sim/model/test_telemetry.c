@@ -46,6 +46,35 @@ static void reductions_nest_across_cells_and_agents(void **state) {
     assert_exactly(outcome_telemetry(out, "ahead"), 4);
 }
 
+static void a_condition_chooses_the_agents_and_medians_split_them(void **state) {
+    const Outcome *out = model_run_on(
+        PLATFORMS_EMULATED,
+        (TestScenario){.text = HEAD(1, "9") "[field.c]\ninitial = (x - 3)^3\n"
+                                            "[agents.a]\ncount = 301\nstate.s = id^2 - 50\n"
+                                            "die = id == 300\n[telemetry]\n"
+                                            "few = mean(a, s, id < 3)\nnone = mean(a, s, id < 0)\n"
+                                            "sum = total(a, 1 / id, id == 4)\n"
+                                            "even = median(a, s)\nodd = median(a, s, id < 7)\n"
+                                            "nobody = median(a, s, 0)\ncells = median(c)\n"
+                                            "spread = median(a, abs(id - median(a, id)))\n"
+                                            "broken = median(a, sqrt(s))\n"});
+    assert_near(outcome_telemetry(out, "few"), 5.0 / 3 - 50, 1e-12);
+    assert_exactly(outcome_telemetry(out, "sum"), 0.25);
+    assert_exactly(outcome_telemetry(out, "even"), (149 * 149 + 150 * 150) / 2.0 - 50);
+    assert_exactly(outcome_telemetry(out, "odd"), 9 - 50);
+    assert_exactly(outcome_telemetry(out, "cells"), 1.5 * 1.5 * 1.5);
+    assert_exactly(outcome_telemetry(out, "spread"), 75);
+    for (const char *const *name = WORDS("none", "nobody", "broken"); *name; name++)
+        assert_true(isnan(outcome_telemetry(out, *name)));
+}
+
+static void rules_may_read_a_median(void **state) {
+    const Outcome *out = model_run_on(
+        PLATFORMS_EMULATED,
+        (TestScenario){.text = HEAD(3, "9") "[agents.a]\ncount = 80\ndie = id > median(a, id)\n"});
+    assert_int_equal(outcome_count(out, "a"), 10);
+}
+
 #define BEFORE_METRICS                                                                             \
     "[run]\ndt = 1\nsteps = 1\n[grid]\ncells = 4\n"                                                \
     "[field.c]\nadvection = none\n"                                                                \
@@ -90,6 +119,8 @@ int main(int count, char **words) {
         cmocka_unit_test(totals_over_cells_are_weighted_by_volume),
         cmocka_unit_test(reductions_over_agents_leave_out_the_dead),
         cmocka_unit_test(reductions_nest_across_cells_and_agents),
+        cmocka_unit_test(a_condition_chooses_the_agents_and_medians_split_them),
+        cmocka_unit_test(rules_may_read_a_median),
         cmocka_unit_test(a_mistake_in_telemetry_is_refused),
         cmocka_unit_test(the_digest_depends_on_every_value_and_its_location_and_nothing_else),
     };

@@ -103,6 +103,23 @@ def test_the_output_and_the_checkpoint_are_those_of_one_process():
     assert Path("pond.nc.ckpt").read_bytes() == Path("one.nc.ckpt").read_bytes()
 
 
+def test_reports_are_those_of_one_process_while_the_halo_grows_and_the_ranks_change():
+    Path("nets.csv").write_text("name,x,y,z\na,1,1,1\nb,2,13.3,1\nc,4,39,2\n")
+    Path("pond.ini").write_text(
+        POND.replace("chance(0.1)", "chance(0.1) and x > 4.4")
+        + "fates = newt\n[output.often]\nevery = 1\nfields = usual\n"
+        "[agents.newt]\ndie = chance(0.1)\n[field.silt]\ndeposition = 0.1\n"
+        "[statistic.usual]\nof = silt\n[receptors.nets]\nfile = nets.csv\naverage = 2\n"
+        "[statistic.high]\nof = ahead\nmethod = percentile\nlevel = 70\nat.y = 20\n"
+    )
+    waft(*RUN, "-o", "one.nc")
+    mpirun(3, *RUN, "--steps", 5)
+    mpirun(2, *RUN, "--resume")
+    for ending in (".nc", ".often.nc"):
+        xarray.testing.assert_equal(load("pond" + ending), load("one" + ending))
+    assert load("pond.nc").newt_fate_id.size > 20
+
+
 def test_gathered_bands_need_not_align_with_the_output_chunks():
     pytest.importorskip("zarr")
     Path("pond.ini").write_text(

@@ -1,0 +1,124 @@
+"""test_reports.py: statistics, receptors, fates and further outputs, in files and checkpoints."""
+
+from pathlib import Path
+
+import pytest
+from pasture import each_format, read, run_pasture
+from program import files, sets, waft
+from reports import assert_same_reports, tracks_of, write_reports
+
+numpy = pytest.importorskip("numpy")
+pytestmark = pytest.mark.filterwarnings("ignore:.*fails while guessing")
+CHECKPOINTS = sets("output.checkpoint_every=5")
+
+
+@pytest.fixture(autouse=True)
+def reports(meadow):
+    Path("meadow.ini").unlink()
+    write_reports()
+
+
+@each_format
+def test_they_agree_with_the_frames(name):
+    run_pasture(name, *sets("output.every=dt"))
+    data, attributes = read(name)
+    scent = data["scent"][1:].astype(float)
+    assert numpy.allclose(data["usual"][52], scent[30:52].mean(0), rtol=1e-6)
+    line = scent[:, 15:17].mean(1).reshape(20, 3, 48).mean(1)
+    assert numpy.allclose(data["p90"][-1], numpy.sort(line, 0)[17], rtol=1e-6)
+    assert data["scent_deposited"].shape == (61, 48)
+    assert list(data["homes_time"]) == list(range(2, 31, 2))
+    assert list(data["homes_name"]) == ["Mühle", "=barn"]
+    points = numpy.column_stack([scent[:, 2, 3], scent[:, 30, 39:41].mean(1)])
+    assert numpy.allclose(data["homes_scent"], points.reshape(15, 4, 2).mean(1), rtol=1e-6)
+    assert numpy.allclose(data["homes_wind_u"], 0.2)
+    assert (attributes["receptors"], attributes["fates"]) == ("homes", "sheep")
+
+    last_seen = dict(zip(data["sheep_id"], data["sheep_time"], strict=True))
+    gone = sorted((time + 0.5, sheep) for sheep, time in last_seen.items() if time < 30)
+    assert list(zip(data["sheep_fate_time"], data["sheep_fate_id"], strict=True)) == gone
+
+
+def test_a_further_output_has_its_own_frames_and_contents():
+    run_pasture("a.nc")
+    first, tracks = read("a.nc")[0], read("a.tracks.nc")[0]
+    assert (len(first["time"]), len(tracks["time"])) == (21, 61)
+    assert not {"grass", "usual", "homes_scent"} & tracks.keys()
+    assert list(tracks["sheep_count"][::3]) == list(first["sheep_count"])
+    assert list(tracks["sheep_fate_id"]) == list(first["sheep_fate_id"])
+
+
+@each_format
+def test_a_resumed_run_has_the_bits_of_an_unbroken_one(name):
+    run_pasture(f"whole-{name}", *CHECKPOINTS, "--steps", 90)
+    for steps in (7, 31, 90):
+        run_pasture(name, *CHECKPOINTS, "--steps", steps, "--resume")
+    assert_same_reports(name, f"whole-{name}")
+
+
+def test_rows_after_the_checkpoint_are_dropped():
+    run_pasture("whole.nc", *CHECKPOINTS)
+    run_pasture("a.nc", *CHECKPOINTS, "--steps", 21)
+    early = Path("a.nc.ckpt").read_bytes()
+    Path("stop").write_text("at 50 stop\n")
+    run_pasture("a.nc", *CHECKPOINTS, "--resume", "--control", "stop", status=3)
+    Path("a.nc.ckpt").write_bytes(early)
+    run_pasture("a.nc", *CHECKPOINTS, "--resume")
+    assert_same_reports("a.nc", "whole.nc")
+
+
+def test_a_percentile_that_has_dropped_samples_limits_the_run():
+    keys = [*CHECKPOINTS, *sets("statistic.p90.average=dt", "statistic.p90.level=50")]
+    run_pasture("a.nc", *keys, "--steps", 100)
+    refusal = run_pasture("a.nc", *keys, "--steps", 400, "--resume", status=2)
+    assert "'p90' has kept 64 samples at each point, and would need 201" in refusal.stderr
+    run_pasture("a.nc", *keys, "--steps", 126, "--resume")
+    run_pasture("whole.nc", *keys, "--steps", 126)
+    assert_same_reports("a.nc", "whole.nc")
+
+
+def test_a_moved_receptor_is_not_resumed():
+    run_pasture("a.nc", *CHECKPOINTS, "--steps", 10)
+    Path("homes.csv").write_text("name,x,y\nMühle,4.5,2.5\n=barn,40,30.5\n", encoding="utf-8")
+    assert "homes.csv" in run_pasture("a.nc", *CHECKPOINTS, "--resume", status=2).stderr
+
+
+def test_agents_that_a_command_removes_have_died():
+    Path("cull").write_text("at 0 remove sheep\n")
+    run_pasture("a.nc", "--control", "cull", "--steps", 1)
+    data = read("a.nc")[0]
+    assert list(data["sheep_fate_id"]) == list(range(100))
+    assert not data["sheep_fate_cause"].any()
+    assert not data["sheep_fate_time"].any()
+
+
+@pytest.mark.parametrize(
+    ("assignment", "message"),
+    [
+        ("output.tracks.file=a.nc", "two outputs"),
+        ("output.tracks.file=./a.nc", "a.nc"),
+        ("output.tracks.file=old.nc", "exists"),
+        ("output.tracks.file=missing/b.nc", "missing"),
+        ("output.tracks.checkpoint_every=1", "move it to [output]"),
+    ],
+)
+def test_a_further_output_that_cannot_be_written_leaves_no_file(assignment, message):
+    Path("old.nc").write_text("precious")
+    assert message in run_pasture("a.nc", *sets(assignment), status=2).stderr
+    assert files() == ["homes.csv", "old.nc", "pasture.ini"]
+    assert Path("old.nc").read_text() == "precious"
+
+
+def test_a_lost_further_output_is_not_resumed():
+    run_pasture("a.nc", *CHECKPOINTS, "--steps", 10)
+    tracks_of("a.nc").unlink()
+    assert "a.tracks.nc" in run_pasture("a.nc", *CHECKPOINTS, "--resume", status=2).stderr
+
+
+def test_each_member_of_a_sweep_has_its_own_further_output():
+    words = ["sweep", "pasture.ini", "-o", "out", *sets("output.tracks.file=tracks.nc")]
+    waft(*words, "--seeds", 3)
+    waft(*words, "--seeds", 2, "--force", *sets("run.seed=5"))
+    outputs = sorted(path.name for path in Path("out").glob("*.nc"))
+    assert outputs == ["0.nc", "0.tracks.nc", "1.nc", "1.tracks.nc"]
+    assert read("out/1.tracks.nc")[1]["seed"] == 6
