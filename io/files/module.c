@@ -1,4 +1,4 @@
-/* module.c: finds a module beside the binary that holds this code. */
+/* module.c: finds a module beside libwaft, or without that beside the program. */
 #include "io/files/module.h"
 
 #include <dlfcn.h>
@@ -11,8 +11,11 @@ void *module_symbol(const char *file, int flags, const char *symbol) {
     static const char IN_THIS_BINARY = 0;
     Dl_info binary;
     char own_path[PATH_MAX], path[2 * PATH_MAX];
+    /* The program has this code too, but is not installed in the library's folder. */
+    const void *in_library = dlsym(RTLD_DEFAULT, "waft_version");
     /* A build's Python package loads the library through a link. */
-    if (!dladdr(&IN_THIS_BINARY, &binary) || !realpath(binary.dli_fname, own_path))
+    if (!dladdr(in_library ? in_library : &IN_THIS_BINARY, &binary) ||
+        !realpath(binary.dli_fname, own_path))
         *own_path = '\0';
     snprintf(path, sizeof path, "%.*s%s", (int)(basename(own_path) - own_path), own_path, file);
     void *module = dlopen(path, RTLD_NOW | flags);
