@@ -13,7 +13,7 @@ waft_embed(shipped.c SHIPPED_FILE ${PROJECT_SOURCE_DIR}/scenarios ${shipped_file
 
 add_executable(waft ${CMAKE_CURRENT_BINARY_DIR}/shipped.c)
 waft_add_sources(waft cli)
-target_link_libraries(waft PRIVATE libwaft waft_window)
+target_link_libraries(waft PRIVATE libwaft waft_window waft_export)
 set_target_properties(waft PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 add_subdirectory(python)

@@ -3,6 +3,9 @@ find_package(Fontconfig REQUIRED)
 waft_layer(waft_draw raster draw playback)
 target_link_libraries(waft_draw PUBLIC waft_sim PRIVATE Fontconfig::Fontconfig Freetype::Freetype m)
 
+waft_layer(waft_export export)
+target_link_libraries(waft_export PUBLIC waft_draw PRIVATE waft_hdf5 m)
+
 # The window, which only the program links. SDL2's headers are enough: it is loaded at run time.
 option(WAFT_WINDOW "Build the window, if SDL2 is found" ON)
 if(WAFT_WINDOW)

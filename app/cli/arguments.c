@@ -20,6 +20,7 @@ static const struct {
     {"sweep", "S.ini", "run a scenario with many values for some keys, into the folder -o"},
     {"view", "FILE", "watch and steer a scenario in a window, or play an output there"},
     {"render", "OUTPUT", "draw a frame as a PNG file, or all of them"},
+    {"export", "OUTPUT", "write -o FILE: a table (.csv), a map (.tif), or .vtkhdf for ParaView"},
     {"devices", "", "list the CPU and the GPUs"},
 };
 
@@ -32,7 +33,7 @@ typedef enum {
 typedef struct {
     const char *name, *short_name, *operand;
     FlagKind kind;
-    const char *command; /* the only command that accepts the flag, or NULL */
+    const char *command; /* the command that this row is for, or NULL for any */
     const char *help;
 } Flag;
 
@@ -72,6 +73,12 @@ static const Flag FLAGS[] = {
      "from 0; -1 is the last (default); all animates"},
     {"--size", NULL, "WIDTHxHEIGHT", FLAG_PROGRAM, "render", "in pixels (1280x800)"},
     {"--fps", NULL, "N", FLAG_PROGRAM, "render", "an animation's frames a second (8)"},
+    {"--table", NULL, "NAME", FLAG_PROGRAM, "export",
+     "telemetry (default), a set of receptors, a KIND, or KIND_fate"},
+    {"--field", NULL, "NAME", FLAG_PROGRAM, "export", "the field or statistic for a .tif"},
+    {"--frame", NULL, "N|all", FLAG_PROGRAM, "export", "by default all, or for a .tif the last"},
+    {"--level", NULL, "Z", FLAG_PROGRAM, "export",
+     "the height for a .tif; all gives a band for each layer"},
     {"--help", "-h", NULL, FLAG_PROGRAM, NULL, "show this"},
     {"--version", NULL, NULL, FLAG_PROGRAM, NULL, "show the version"},
 };
@@ -147,11 +154,22 @@ static bool find_command(Subcommand *out, const char *word, Diag *diag) {
     return suggest_append(&suggestion, diag);
 }
 
+/* A flag that several commands accept has a row for each. */
+static bool check_flag(const char *name, const char *command, Diag *diag) {
+    char others[64] = "";
+    for (const Flag *flag = FLAGS; flag < FLAGS + COUNT_OF(FLAGS); flag++) {
+        if (strcmp(flag->name, name) != 0) continue;
+        if (!flag->command || strcmp(flag->command, command) == 0) return true;
+        size_t used = strlen(others);
+        snprintf(others + used, sizeof others - used, "%s%s", used ? " or " : "", flag->command);
+    }
+    return diag_refuse(diag, NOWHERE, "%s goes with %s", name, others);
+}
+
 static bool check_flags(const Arguments *arguments, Diag *diag) {
-    for (const Flag *flag = FLAGS; flag < FLAGS + COUNT_OF(FLAGS); flag++)
-        if (flag->command && strcmp(flag->command, COMMANDS[arguments->command].name) != 0 &&
-            arguments_have(arguments, flag->name))
-            return diag_refuse(diag, NOWHERE, "%s goes with %s", flag->name, flag->command);
+    for (size_t i = 0; i < arguments->flags.count; i++)
+        if (!check_flag(arguments->flags.at[i].name, COMMANDS[arguments->command].name, diag))
+            return false;
     return true;
 }
 
@@ -173,8 +191,9 @@ static bool check_operands(const Arguments *arguments, const char *const *operan
     case COMMAND_NEW:
     case COMMAND_DEVICES: return true;
     case COMMAND_RENDER:
+    case COMMAND_EXPORT:
         return operands[0] ||
-               diag_refuse(diag, NOWHERE, "render needs an output: a .nc, .h5 or .zarr");
+               diag_refuse(diag, NOWHERE, "%s needs an output: a .nc, .h5 or .zarr", name);
     case COMMAND_VIEW:
         return operands[0] || diag_refuse(diag, NOWHERE, "view needs a scenario file or an output");
     default:

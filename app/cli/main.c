@@ -1,6 +1,7 @@
 /* main.c: the waft program, which dispatches its commands. */
 #include "app/cli/arguments.h"
 #include "app/cli/converge.h"
+#include "app/cli/export.h"
 #include "app/cli/new.h"
 #include "app/cli/progress.h"
 #include "app/cli/render.h"
@@ -175,6 +176,7 @@ static WaftStatus execute(Invocation *program) {
     case COMMAND_SWEEP: return sweep(program);
     case COMMAND_VIEW: return view_execute(program->waft, arguments);
     case COMMAND_RENDER: return render_execute(arguments);
+    case COMMAND_EXPORT: return export_execute(arguments);
     case COMMAND_DEVICES: return print_report(program, waft_devices);
     case COMMAND_HELP: arguments_print_help(stdout); break;
     case COMMAND_VERSION: printf("waft %s\n", waft_version()); break;

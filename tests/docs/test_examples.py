@@ -46,6 +46,7 @@ CONTEXTS = {
     "scenario.md": FLAT + "[field.c]\ninitial = appetite(1) * (profile < 0)\n",
 }
 PREPARATIONS = {
+    "export.md": "waft new canopy; waft run canopy.ini",
     "output.md": "waft new canopy; waft run canopy.ini",
     "pictures.md": "waft new canopy; waft run canopy.ini",
 }
@@ -58,7 +59,7 @@ render) exec "$WAFT" "$@" --size 160x100 ;;
 esac
 exec "$WAFT" "$@"
 """
-CANOPY_PAGES = {"output.md", "pictures.md", "tutorial.md"}
+CANOPY_PAGES = {"export.md", "output.md", "pictures.md", "tutorial.md"}
 UNCOMPILED = '#!/bin/sh\nexec "$WAFT" "$@" --simd scalar --threads 1\n'
 WHOLE = '#!/bin/sh\nexec "$WAFT" "$@"\n'
 

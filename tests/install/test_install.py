@@ -63,6 +63,15 @@ def test_the_program_runs_with_the_library_beside_it(prefix):
     assert "\nmass 24\n" in call(program, "run", "a.ini", "--set", "telemetry.mass=total(c)")
 
 
+def test_the_program_finds_the_geo_module_beside_the_library(prefix):
+    if not (BUILD / "libwaft-geo.so").exists():
+        pytest.skip("this needs PROJ and GDAL")
+    Path("a.ini").write_text("[run]\ndt = 1\nsteps = 0\n[grid]\ncells = 2, 2\n[field.c]")
+    call(prefix / "bin/waft", "run", "a.ini", "--simd", "scalar")
+    call(prefix / "bin/waft", "export", "a.nc", "-o", "a.tif")
+    assert Path("a.tif").stat().st_size
+
+
 def test_the_scenarios_and_the_manual_are_there(prefix):
     call(prefix / "bin/waft", "new", "weather")
     for path in Path("weather").iterdir():

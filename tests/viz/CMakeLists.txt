@@ -7,6 +7,11 @@ waft_test(playback/playback waft_draw)
 waft_pytest(viz/render test_render.py)
 waft_test_environment(viz/render PYTEST_DISABLE_PLUGIN_AUTOLOAD=1)
 
+foreach(name csv geotiff vtkhdf)
+  waft_pytest(viz/export/${name} export/test_${name}.py)
+  waft_test_environment(viz/export/${name} PYTEST_DISABLE_PLUGIN_AUTOLOAD=1)
+endforeach()
+
 if(TARGET PkgConfig::SDL2)
   waft_test(gui/screen waft_window PkgConfig::SDL2)
 elseif(WAFT_WINDOW)

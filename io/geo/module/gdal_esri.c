@@ -84,10 +84,10 @@ static bool read_layer(Shapes *shapes, OGRLayerH layer, const char *property) {
 }
 
 static bool read_shapefile(Shapes *out, Shapefile file, const char *property, Diag *diag) {
-    const GdalFile files[] = {{".shp", file.shp, NULL},
-                              {".shx", file.shx, NULL},
-                              {".dbf", file.dbf, NULL},
-                              {".cpg", file.cpg, NULL}};
+    const GdalFile files[] = {{".shp", .descriptor = file.shp},
+                              {".shx", .descriptor = file.shx},
+                              {".dbf", .descriptor = file.dbf},
+                              {".cpg", .descriptor = file.cpg}};
     GdalSession session;
     gdal_session_begin(&session);
     gdal_files_show(files, COUNT_OF(files));

@@ -1,7 +1,8 @@
-/* gdal_files.c: a read-only VSI file system over descriptors. */
+/* gdal_files.c: a VSI file system over descriptors. */
 #include "io/geo/module/gdal_files.h"
 
 #include <cpl_vsi.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -10,6 +11,7 @@ typedef struct {
     TiffImage image; /* for any other file, only its descriptor is set */
     uint64_t position, size;
     bool is_at_end;
+    int *write_error;
 } Handle;
 
 static const GdalFile *shown_files;
@@ -40,8 +42,10 @@ static int on_stat(void *user, const char *name, VSIStatBufL *status, int flags)
 static void *on_open(void *user, const char *name, const char *access) {
     (void)user;
     const GdalFile *file = find(name);
-    Handle *handle = file && !strpbrk(access, "wa+") ? calloc(1, sizeof *handle) : NULL;
+    bool is_allowed = file && (file->write_error || !strpbrk(access, "wa+"));
+    Handle *handle = is_allowed ? calloc(1, sizeof *handle) : NULL;
     if (!handle) return NULL;
+    handle->write_error = file->write_error;
     handle->image = file->image ? *file->image : (TiffImage){.descriptor = file->descriptor};
     handle->size = (uint64_t)lseek(file->descriptor, 0, SEEK_END);
     return handle;
@@ -86,6 +90,20 @@ static size_t on_read(void *file, void *buffer, size_t size, size_t count) {
     return size ? done / size : 0;
 }
 
+static size_t on_write(void *file, const void *buffer, size_t size, size_t count) {
+    Handle *handle = file;
+    size_t done = 0;
+    while (handle->write_error && !*handle->write_error && done < size * count) {
+        ssize_t more = pwrite(handle->image.descriptor, (const char *)buffer + done,
+                              size * count - done, (off_t)(handle->position + done));
+        if (more <= 0) *handle->write_error = more ? errno : EIO;
+        else done += (size_t)more;
+    }
+    handle->position += done;
+    if (done && handle->position > handle->size) handle->size = handle->position;
+    return size ? done / size : 0;
+}
+
 static int on_flush(void *file) {
     (void)file;
     return 0;
@@ -103,6 +121,7 @@ void gdal_files_install(void) {
     callbacks->tell = on_tell;
     callbacks->seek = on_seek;
     callbacks->read = on_read;
+    callbacks->write = on_write;
     callbacks->eof = on_eof;
     callbacks->flush = on_flush;
     callbacks->close = on_close;

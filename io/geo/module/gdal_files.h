@@ -1,5 +1,5 @@
-/* gdal_files.h: a virtual folder, through which GDAL reads the files that waft has opened. GDAL is
-   given no other path, so it finds no overview, mask or index beside a file, and writes nothing. */
+/* gdal_files.h: a virtual folder, through which GDAL reaches the files that waft has opened. GDAL
+   is given no other path, so it finds or writes no overview, mask or index beside a file. */
 #pragma once
 
 #include "io/geo/decoders.h"
@@ -11,6 +11,7 @@ typedef struct {
     const char *ending;
     int descriptor;         /* or NO_FILE */
     const TiffImage *image; /* which the file is to show as its first; or NULL */
+    int *write_error;       /* gets the errno of a failed write; NULL if the file is read-only */
 } GdalFile;
 
 void gdal_files_install(void);

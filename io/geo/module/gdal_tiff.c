@@ -119,9 +119,9 @@ static bool check_aux_xml(Diag *diag) {
 
 static bool tiff_describe(RasterInfo *info, const TiffImage *image, const TiffExtras *extras,
                           Diag *diag) {
-    const GdalFile files[] = {{".tif", image->descriptor, image},
-                              {".tfw", extras->world_file, NULL},
-                              {".tif.aux.xml", extras->aux_xml, NULL}};
+    const GdalFile files[] = {{".tif", image->descriptor, .image = image},
+                              {".tfw", .descriptor = extras->world_file},
+                              {".tif.aux.xml", .descriptor = extras->aux_xml}};
     GdalSession session;
     gdal_session_begin(&session);
     gdal_files_show(files, COUNT_OF(files));
@@ -140,7 +140,7 @@ static bool tiff_describe(RasterInfo *info, const TiffImage *image, const TiffEx
 static bool tiff_open(Raster **out, const TiffImage *image, Diag *diag) {
     Raster *raster = calloc(1, sizeof *raster);
     if (!raster) return diag_no_memory(diag);
-    const GdalFile file = {".tif", image->descriptor, image};
+    const GdalFile file = {".tif", image->descriptor, .image = image};
     GdalSession session;
     gdal_session_begin(&session);
     gdal_files_show(&file, 1);

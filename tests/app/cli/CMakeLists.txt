@@ -8,9 +8,9 @@ add_library(test_app_cli_late_errors MODULE late_errors.c)
 set_target_properties(test_app_cli_late_errors PROPERTIES C_VISIBILITY_PRESET default
                       COMPILE_OPTIONS "" LINK_OPTIONS "") # other programs load it too: no sanitizer
 
-foreach(name check commands conventions converge feedback fingerprints format georeference gpu late_errors
-             new output pipes protected_inputs replay reports restart settings steering sweep sweep_jobs
-             tables untrusted_input wind)
+foreach(name check commands conventions converge export feedback fingerprints format georeference gpu
+             late_errors new output pipes protected_inputs replay reports restart settings steering
+             sweep sweep_jobs tables untrusted_input wind)
   waft_pytest(app/cli/${name} test_${name}.py)
   waft_test_environment(app/cli/${name} WAFT_EMBEDDER=$<TARGET_FILE:test_app_cli_embedder>)
 endforeach()
