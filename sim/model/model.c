@@ -11,7 +11,6 @@
 #include "agents/step/agent_step.h"
 #include "agents/step/last_values.h"
 #include "agents/step/spatial_sort.h"
-#include "sim/model/output_layout.h"
 #include "sim/model/scenario.h"
 #include "solvers/advection/adjusted_wind.h"
 #include "solvers/compiler/expr/define.h"
@@ -251,7 +250,8 @@ static bool check_names(Model *model) {
         warn_of_unused(builder, &model->kinds.at[i]->locals);
     warn_of_unused(builder, &builder->language.names);
     bool ok = defines_check_unused(&builder->language, is_local, &model->kinds);
-    for (size_t i = 0; ok && i < model_output_count(model); i++) ok = output_layout_check(model, i);
+    for (size_t i = 0; ok && i < model_output_count(model); i++)
+        ok = output_layout_check(model_output_contents(model, i), &model->ini);
     return ok;
 }
 

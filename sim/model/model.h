@@ -4,6 +4,7 @@
 #include "agents/network/network.h"
 #include "io/input/file_set.h"
 #include "sim/model/options.h"
+#include "sim/model/output_layout.h"
 #include "sim/model/state.h"
 #include "sim/model/view_config.h"
 #include "sim/model/wind_samples.h"
@@ -53,6 +54,11 @@ static inline size_t model_output_count(const Model *model) {
 }
 static inline const OutputConfig *model_output(const Model *model, size_t index) {
     return index ? &model->further_outputs.at[index - 1] : &model->output;
+}
+
+static inline OutputContents model_output_contents(Model *model, size_t index) {
+    return (OutputContents){&model->builder, model_output(model, index), &model->telemetry,
+                            index ? (ReceptorSets){0} : model->receptors};
 }
 
 /* NULL when there is only one process. */

@@ -4,6 +4,7 @@
 
 #include "sim/model/output_georeference.h"
 #include "solvers/compiler/expr/parameter.h"
+#include "solvers/grid/earth.h"
 
 #include <math.h>
 #include <string.h>
@@ -131,13 +132,26 @@ static int add_degrees(LayoutDefiner *definer, const char *name, int axis, int r
     return variable;
 }
 
-static void add_kind_degrees(LayoutDefiner *definer, KindVariables *out, const Kind *kind) {
-    for (int axis = 0; axis < 2; axis++) {
-        const char *name =
-            pool_format(definer->builder->pool, "%s_%s", kind->name, DEGREE_NAMES[axis]);
-        out->degrees[axis] = add_degrees(definer, unused_name(definer, name), axis, 1, &out->row);
+static void add_row_degrees(LayoutDefiner *definer, int variables[2], const char *prefix, int row) {
+    for (int axis = 0; prefix && axis < 2; axis++) {
+        const char *name = pool_format(definer->builder->pool, "%s_%s", prefix, DEGREE_NAMES[axis]);
+        variables[axis] = add_degrees(definer, unused_name(definer, name), axis, 1, &row);
     }
-    out->has_degrees = true;
+}
+
+static void add_receptor_degrees(LayoutDefiner *definer, const Receptors *receptors,
+                                 int dimension) {
+    const Grid *grid = &definer->builder->grid;
+    const size_t count = receptors->count;
+    double *degrees = POOL_NEW(definer->builder->pool, double, 2 * count);
+    int variables[2] = {0};
+    add_row_degrees(definer, variables, receptors->section.name, dimension);
+    if (!degrees || dataset_is_continued(definer->dataset)) return;
+    for (int axis = 0; axis < 2 && axis < grid->axes; axis++)
+        memcpy(degrees + axis * count, receptors->coordinates[axis], count * sizeof *degrees);
+    earth_to_lonlat(grid, grid->projection, count, degrees, degrees + count);
+    for (int axis = 0; axis < 2; axis++)
+        dataset_write(definer->dataset, variables[axis], 0, count, degrees + axis * count);
 }
 
 /* Returns the value for `coordinates`. The mapping is among them, so that xarray keeps it with each
@@ -179,12 +193,22 @@ static void add_grid_mapping(LayoutDefiner *definer, const OutputLayout *layout,
 }
 
 /* A stored output that has no georeference is continued without one. */
-static void add_georeference(LayoutDefiner *definer, OutputLayout *layout) {
+static void add_georeference(LayoutDefiner *definer, OutputLayout *layout,
+                             const ReceptorSets *receptors) {
+    const OutputConfig *config = definer->config;
     if (!definer->builder->grid.projection || !definer->dataset) return;
     const char *name = unused_name(definer, "crs");
     if (!name || dataset_lacks(definer->dataset, name)) return;
-    for (size_t i = 0; i < definer->config->kind_count; i++)
-        add_kind_degrees(definer, &layout->kinds[i], definer->config->kinds[i]);
+    layout->has_degrees = true;
+    for (size_t i = 0; i < config->kind_count; i++)
+        add_row_degrees(definer, layout->kinds[i].degrees, config->kinds[i]->name,
+                        layout->kinds[i].row);
+    for (size_t i = 0; i < config->fate_count; i++)
+        add_row_degrees(definer, layout->tables.fates[i].degrees,
+                        pool_format(definer->builder->pool, "%s_fate", config->fates[i]->name),
+                        layout->tables.fates[i].row);
+    for (size_t i = 0; i < receptors->count; i++)
+        add_receptor_degrees(definer, receptors->at[i], layout->tables.receptors[i].point);
     if (!dataset_is_continued(definer->dataset)) add_grid_mapping(definer, layout, name);
 }
 
@@ -198,10 +222,10 @@ static void add_log(LayoutDefiner *definer, OutputLayout *layout) {
     layout_set_text(definer, DATASET_GLOBAL, OUTPUT_LOG_ATTRIBUTE, name);
 }
 
-bool output_layout_define(OutputLayout *out, Model *model, size_t index, Dataset *dataset) {
-    ModelBuilder *builder = &model->builder;
-    const OutputConfig *config = model_output(model, index);
-    const Telemetry *telemetry = &model->telemetry;
+bool output_layout_define(OutputLayout *out, OutputContents contents, Dataset *dataset) {
+    ModelBuilder *builder = contents.builder;
+    const OutputConfig *config = contents.config;
+    const Telemetry *telemetry = contents.telemetry;
     bool single = builder->plan.precision == PRECISION_SINGLE;
     LayoutDefiner definer = {builder, config, telemetry, dataset,
                              .real = single ? DATASET_FLOAT : DATASET_DOUBLE};
@@ -216,9 +240,9 @@ bool output_layout_define(OutputLayout *out, Model *model, size_t index, Dataset
     for (size_t i = 0; i < config->kind_count; i++)
         add_kind(&definer, &out->kinds[i], config->kinds[i], time);
     add_telemetry(&definer, out);
-    table_layout_define(&out->tables, &definer, index ? &(ReceptorSets){0} : &model->receptors);
+    table_layout_define(&out->tables, &definer, &contents.receptors);
     add_log(&definer, out);
-    add_georeference(&definer, out);
+    if (plan_ok(&builder->plan)) add_georeference(&definer, out, &contents.receptors);
     symbol_table_free(&definer.taken);
     return plan_ok(&builder->plan);
 }
@@ -237,8 +261,7 @@ static bool check_parameter_count(const Ini *ini, const char *path, Diag *diag) 
                        MAX_PARAMETERS);
 }
 
-bool output_layout_check(Model *model, size_t index) {
-    return check_parameter_count(&model->ini, model_output(model, index)->path,
-                                 model->builder.diag) &&
-           output_layout_define(&(OutputLayout){0}, model, index, NULL);
+bool output_layout_check(OutputContents contents, const Ini *scenario) {
+    return check_parameter_count(scenario, contents.config->path, contents.builder->diag) &&
+           output_layout_define(&(OutputLayout){0}, contents, NULL);
 }

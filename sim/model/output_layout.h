@@ -1,15 +1,21 @@
 /* output_layout.h: the dimensions and variables of an output dataset. */
 #pragma once
 
-#include "sim/model/model.h"
 #include "sim/model/table_layout.h"
+
+/* What one output holds. */
+typedef struct {
+    ModelBuilder *builder;
+    const OutputConfig *config;
+    const Telemetry *telemetry;
+    ReceptorSets receptors; /* borrowed */
+} OutputContents;
 
 typedef struct {
     int row; /* a dimension */
     int count, time;
-    int *columns;     /* the id, the position and the states */
-    int degrees[2];   /* the longitude and the latitude */
-    bool has_degrees; /* false without a dataset */
+    int *columns;   /* the id, the position and the states */
+    int degrees[2]; /* the longitude and the latitude */
 } KindVariables;
 
 /* The dataset's ids for the dimensions and variables. The arrays live in the model's pool. */
@@ -18,6 +24,7 @@ typedef struct {
     int log, time, telemetry_time, solid, *variables, *metrics;
     KindVariables *kinds;
     TableLayout tables;
+    bool has_degrees; /* false without a dataset */
 } OutputLayout;
 
 /* The global attribute that names the variable of the command log. */
@@ -33,8 +40,8 @@ enum { OUTPUT_LEFT_OUT = -1 };
 
 /* Defines the dimensions and variables, and writes the coordinates. With no dataset it only checks
    their names. A failure fills the builder's Diag. */
-bool output_layout_define(OutputLayout *out, Model *model, size_t index, Dataset *dataset);
+bool output_layout_define(OutputLayout *out, OutputContents contents, Dataset *dataset);
 
 /* Refuses a model that would give two outputs the same name, or that has more parameters than its
    output's format can hold. */
-bool output_layout_check(Model *model, size_t index);
+bool output_layout_check(OutputContents contents, const Ini *scenario);

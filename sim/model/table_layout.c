@@ -65,10 +65,10 @@ static void add_receptors(TableVariables *out, LayoutDefiner *definer, const Rec
     out->row = layout_add_dimension(definer, time, DATASET_UNLIMITED);
     out->time = layout_add_time(definer, time, section->place, out->row);
     layout_set_text(definer, out->time, "long_name", "the end of the period");
-    const int dimensions[] = {
-        out->row, add_named_dimension(definer, section->name, section->place, receptors->count)};
-    add_names(definer, receptors, dimensions[1]);
-    const char *coordinates = add_places(definer, receptors, dimensions[1]);
+    out->point = add_named_dimension(definer, section->name, section->place, receptors->count);
+    const int dimensions[] = {out->row, out->point};
+    add_names(definer, receptors, out->point);
+    const char *coordinates = add_places(definer, receptors, out->point);
     for (size_t i = 0; i < receptors->column_count; i++) {
         const struct ReceptorColumn *column = &receptors->columns[i];
         out->columns[i] =

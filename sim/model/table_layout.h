@@ -12,8 +12,9 @@
 /* The dataset's ids. A table of receptors has a column for each field. One of fates has one for
    each word of agents/step/fates.h, of which the first is `time`. */
 typedef struct {
-    int row; /* a dimension */
+    int row, point; /* dimensions; only receptors have the second */
     int time, *columns;
+    int degrees[2]; /* of fates: the longitude and the latitude */
 } TableVariables;
 
 /* The arrays live in the model's pool. */

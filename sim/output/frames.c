@@ -66,7 +66,7 @@ static double *find_degrees(const Output *output, const HostCopy *host_copy, Dia
 static void write_degrees(Output *output, size_t kind, int axis, size_t first, size_t count,
                           const void *values) {
     const KindVariables *variables = &output->layout.kinds[kind];
-    if (variables->has_degrees)
+    if (output->layout.has_degrees)
         dataset_write(output->dataset, variables->degrees[axis], output->kind_rows[kind] + first,
                       count, values);
 }

@@ -55,7 +55,8 @@ static bool open_dataset(Output *output, Model *model, DatasetOpenMode opening, 
                               compression_threads(output->simulation->backend), aside};
     return (ranks_this_rank(model_ranks(model)) != 0 ||
             dataset_open(&output->dataset, output->config->path, options, diag)) &&
-           output_layout_define(&output->layout, model, output->index, output->dataset) &&
+           output_layout_define(&output->layout, model_output_contents(model, output->index),
+                                output->dataset) &&
            (!output->dataset || attributes_write_start(output->dataset, model, output->config));
 }
 

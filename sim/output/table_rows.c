@@ -3,6 +3,7 @@
 #include "agents/step/fates.h"
 #include "io/util/minmax.h"
 #include "sim/output/output_internal.h"
+#include "solvers/grid/earth.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -47,13 +48,30 @@ static void convert_fate(const Output *output, const Kind *kind, int word, const
     else memcpy((double *)values + row, from, sizeof *from);
 }
 
+/* `degrees` has room for two doubles a row. */
+static void store_fate_degrees(Output *output, const PayloadHeader *header, size_t width,
+                               double *degrees) {
+    const Grid *grid = &output->model->builder.grid;
+    const double *positions = (const double *)(header + 1) + FATE_HEADER_WORDS;
+    const size_t count = header->count;
+    for (size_t row = 0; row < count; row++)
+        for (int axis = 0; axis < 2; axis++)
+            degrees[axis * count + row] = axis < grid->axes ? positions[row * width + axis] : 0;
+    earth_to_lonlat(grid, output->projection, count, degrees, degrees + count);
+    for (int axis = 0; axis < 2; axis++)
+        dataset_write(output->dataset, output->layout.tables.fates[header->index].degrees[axis],
+                      header->first, count, degrees + axis * count);
+}
+
 static bool store_fates(void *data, const void *payload, Diag *diag) {
     Output *output = data;
     const PayloadHeader *header = payload;
     const Kind *kind = output->config->fates[header->index];
     const double *words = (const double *)(header + 1);
-    void *values = malloc(header->count * sizeof(double));
+    void *values = malloc(2 * header->count * sizeof(double));
     if (!values) return diag_no_memory(diag);
+    if (output->layout.has_degrees)
+        store_fate_degrees(output, header, (size_t)kind->fates->words, values);
     for (int word = kind->fates->words - 1; word >= 0; word--) {
         for (size_t row = 0; row < header->count; row++)
             convert_fate(output, kind, word, words + row * (size_t)kind->fates->words + word,

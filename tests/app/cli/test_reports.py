@@ -122,3 +122,15 @@ def test_each_member_of_a_sweep_has_its_own_further_output():
     outputs = sorted(path.name for path in Path("out").glob("*.nc"))
     assert outputs == ["0.nc", "0.tracks.nc", "1.nc", "1.tracks.nc"]
     assert read("out/1.tracks.nc")[1]["seed"] == 6
+
+
+def test_receptors_and_fates_on_earth_have_degrees():
+    run_pasture("a.nc", *sets("grid.lonlat=10, 0"))
+    data = read("a.nc")[0]
+    metres_per_degree = numpy.radians(6371000)  # of the sphere, on its equator
+    for table in ("homes", "sheep_fate"):
+        east = (data[f"{table}_lon"] - 10) * metres_per_degree
+        assert numpy.allclose(east, data[f"{table}_x"], atol=1e-3)
+        assert numpy.allclose(
+            data[f"{table}_lat"] * metres_per_degree, data[f"{table}_y"], atol=1e-3
+        )
