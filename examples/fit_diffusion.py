@@ -40,21 +40,21 @@ def measure() -> Numbers:
     return numpy.asarray(numpy.random.default_rng(1).normal(exact, 0.005))
 
 
-def simulate(diffusion: float) -> Numbers:
-    """A parameter is data to the kernels, so a new value seldom needs a compile."""
+def simulate(model: waft.Model, diffusion: float) -> Numbers:
+    model.reset(D=diffusion)  # keeps the back end and the compiled kernels
     profiles = []
-    with waft.loads(SCENARIO, {"parameters.D": diffusion}, output=None) as model:
-        for time in TIMES:
-            model.step(round(time / DT) - model.steps_done)
-            profiles.append(model.state().dye.interp(x=PLACES))
+    for time in TIMES:
+        model.step(round(time / DT) - model.steps_done)
+        profiles.append(model.state().dye.interp(x=PLACES))
     return numpy.array(profiles)
 
 
 def main() -> None:
     data = measure()
-    fit = scipy.optimize.least_squares(
-        lambda guess: (simulate(guess[0]) - data).ravel(), x0=[1.0], bounds=(0, numpy.inf)
-    )
+    with waft.loads(SCENARIO, output=None) as model:
+        fit = scipy.optimize.least_squares(
+            lambda guess: (simulate(model, guess[0]) - data).ravel(), [1.0], bounds=(0, numpy.inf)
+        )
     error = numpy.sqrt(2 * fit.cost / (data.size - 1) / (fit.jac**2).sum())
     print(f"D = {fit.x[0]:.4f} +- {error:.4f}")
 

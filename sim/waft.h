@@ -51,6 +51,16 @@ WAFT_API WaftStatus waft_set_option(Waft *waft, const char *name, const char *va
 /* "SECTION.KEY=VALUE" sets or adds a key of the scenario. */
 WAFT_API WaftStatus waft_set_key(Waft *waft, const char *assignment);
 
+/* Gives [map.NAME] a copy of these values, one for each cell with x varying fastest, in place of
+   its `value` or `file`. Before loading, the array is an input of the run. It may also be called
+   between steps: the array is then state, which checkpoints hold, and must not change the
+   solids. */
+WAFT_API WaftStatus waft_set_map(Waft *waft, const char *name, const double *values, size_t count);
+
+/* Keeps up to 512 MiB of what is read for maps and series, for the runs after waft_reset. Without
+   this call, that begins with the first reset. */
+WAFT_API WaftStatus waft_keep_inputs(Waft *waft);
+
 typedef enum { WAFT_NOTE, WAFT_WARNING } WaftLevel;
 typedef void WaftMessageFunction(void *data, WaftLevel level, const char *message);
 WAFT_API void waft_on_message(Waft *waft, WaftMessageFunction *function, void *data);
@@ -63,6 +73,11 @@ WAFT_API void waft_on_progress(Waft *waft, WaftProgressFunction *function, void 
    scenario's input files. */
 WAFT_API WaftStatus waft_load(Waft *waft, const char *path);
 WAFT_API WaftStatus waft_load_text(Waft *waft, const char *path, const char *text);
+
+/* The path of each output that the run writes; NULL if the index is out of range. */
+WAFT_API const char *waft_output_path(const Waft *waft, size_t index);
+/* Before starting: gives each output whose name is taken the first free one of a-2.nc, a-3.nc... */
+WAFT_API WaftStatus waft_number_outputs(Waft *waft);
 
 /* After loading, call one of waft_run, waft_start, waft_check and waft_bench. */
 
@@ -81,6 +96,23 @@ WAFT_API WaftStatus waft_finish(Waft *waft);
    WAFT_BUSY at the next break between batches of steps (about ten a second), and can be called
    again. */
 WAFT_API WaftStatus waft_step_within(Waft *waft, int64_t *steps, double seconds);
+
+/* Prepares another run on the same back end, with the kernels that it has compiled:
+
+       waft_reset(waft);
+       waft_set_key(waft, "parameters.D=0.5");
+       waft_reload(waft);
+       waft_run(waft);
+
+   waft_reset finishes a run that is open, and frees its model. The handle is then as just before
+   its first load, with the keys, maps and options that it had, but for "force" and "resume". Keys,
+   maps and the options "output", "steps", "force", "resume" and "max-wall" that are set now hold
+   for one run. waft_reload loads the scenario's text as it was last read. Unless one of "output",
+   "force" and "resume" is set, the run numbers its outputs as waft_number_outputs does.
+
+   Destroy the controllers first. No thread may call waft_health during waft_reset. */
+WAFT_API WaftStatus waft_reset(Waft *waft);
+WAFT_API WaftStatus waft_reload(Waft *waft);
 
 /* Asks the run to stop soon. The string `cause`, such as "SIGTERM", must outlive the run. Any
    thread, or a signal handler, may call this at any time. */
@@ -135,6 +167,8 @@ WAFT_API const char *waft_field_name(const Waft *waft, size_t index); /* densiti
 /* `key` is "units" or "long_name". Returns NULL if the field has no such label. */
 WAFT_API const char *waft_field_label(const Waft *waft, size_t index, const char *key);
 
+WAFT_API const char *waft_map_name(const Waft *waft, size_t index); /* a vector has NAME.u ... */
+
 WAFT_API const char *waft_kind_name(const Waft *waft, size_t index);
 WAFT_API const char *waft_state_name(const Waft *waft, size_t kind, size_t index);
 WAFT_API int waft_state_holds_ids(const Waft *waft, size_t kind, size_t index);
@@ -157,6 +191,9 @@ WAFT_API WaftStatus waft_read_field(Waft *waft, const char *name, double *values
 WAFT_API WaftStatus waft_write_field(Waft *waft, const char *name, const double *values,
                                      size_t count);
 
+/* A map, at the present time. */
+WAFT_API WaftStatus waft_read_map(Waft *waft, const char *name, double *values, size_t count);
+
 /* Agents are in id order. `name` is, for example, "beetle.energy" or "beetle.x". */
 WAFT_API WaftStatus waft_count_agents(Waft *waft, const char *kind, size_t *count);
 /* Of a kind, or in a state that holds ids, such as "beetle.mother". */
@@ -173,9 +210,10 @@ typedef struct WaftArray WaftArray;
 typedef enum { WAFT_READ_ONLY, WAFT_WRITABLE } WaftAccess;
 typedef enum { WAFT_FLOAT32, WAFT_FLOAT64, WAFT_INT64 } WaftType;
 
-/* Borrows a field or a density, with x varying fastest; or an agent column, with an element for
-   each slot of the kind: "beetle.energy"; "beetle.cell.x", the position in cells from the low
-   corner; or "beetle.id", which is negative for a free slot. Densities and ids are read-only.
+/* Borrows a field, a density or a steady map, with x varying fastest; or an agent column, with an
+   element for each slot of the kind: "beetle.energy"; "beetle.cell.x", the position in cells from
+   the low corner; or "beetle.id", which is negative for a free slot. Densities, maps and ids are
+   read-only.
 
    On a GPU, the model's work is complete when this returns. While any array is borrowed, each call
    waits for the work of all other streams before it starts its own. */

@@ -1,5 +1,6 @@
 /* arrays.c: the public interface to zero-copy access to a model's arrays. */
 #include "sim/api/handle.h"
+#include "solvers/forcing/map.h"
 #include "solvers/runtime/memory/arena.h"
 
 #include <stdio.h>
@@ -8,9 +9,9 @@
 static const char CELL[] = ".cell.";
 
 static bool refuse_name(Waft *waft, const char *name) {
-    return diag_refuse(&waft->diag, NOWHERE,
-                       "'%s' is not a field, a density, KIND.STATE, KIND.cell.AXIS or KIND.id",
-                       name);
+    return diag_refuse(
+        &waft->diag, NOWHERE,
+        "'%s' is not a field, a density, a map, KIND.STATE, KIND.cell.AXIS or KIND.id", name);
 }
 
 /* Names are as in commands, with two differences: KIND.id exists, and a position is KIND.cell.x,
@@ -23,6 +24,13 @@ static bool parse_name(Waft *waft, const char *name, WaftArray *out) {
     char as_command[sizeof out->name];
     snprintf(as_command, sizeof as_command, "%.*s%s", stem, name, rest);
     snprintf(out->name, sizeof out->name, "%s", name);
+    const CellArray *map = map_find(&waft->simulation.model->builder, name, &(Diag){0});
+    if (map) {
+        out->target = (Target){TARGET_CELL_ARRAY, .index = map->index};
+        return !map_varies(map) ||
+               diag_refuse(&waft->diag, NOWHERE,
+                           "'%s' changes with time, so no array holds it; read a copy", name);
+    }
     if (!target_parse(&out->target, &waft->model, as_command, &waft->diag)) return false;
 
     int column = out->target.column;
@@ -75,14 +83,14 @@ WaftStatus waft_borrow(Waft *waft, const char *name, WaftAccess access, WaftArra
     WaftArray wanted = {.writable = access == WAFT_WRITABLE};
     *array = NULL;
     return handle_end_call(
-        waft,
-        handle_check_state(waft,
-                           wanted.writable ? HANDLE_RUNNING : handle_state_for_reading(waft)) &&
-            parse_name(waft, name, &wanted) && bring_up_to_date(waft, &wanted) &&
-            describe(waft, &wanted) &&
-            (waft->borrowed || borrowed_arrays_open(&waft->borrowed, waft->backend, &waft->diag)) &&
-            borrowed_arrays_acquire(waft->borrowed, &waft->run.server, &wanted, array,
-                                    &waft->diag));
+        waft, handle_check_state(waft, wanted.writable ? HANDLE_RUNNING
+                                                       : handle_state_for_reading(waft)) &&
+                  parse_name(waft, name, &wanted) && bring_up_to_date(waft, &wanted) &&
+                  describe(waft, &wanted) &&
+                  (waft->kept.borrowed ||
+                   borrowed_arrays_open(&waft->kept.borrowed, waft->backend, &waft->diag)) &&
+                  borrowed_arrays_acquire(waft->kept.borrowed, &waft->run.server, &wanted, array,
+                                          &waft->diag));
 }
 
 void waft_array_release(WaftArray *array) {

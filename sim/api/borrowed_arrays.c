@@ -58,10 +58,15 @@ static void drop_reference(BorrowedArrays *borrowed) {
     free(borrowed);
 }
 
-void borrowed_arrays_close(BorrowedArrays *borrowed) {
+void borrowed_arrays_end_run(BorrowedArrays *borrowed) {
     if (!borrowed) return;
     if (wait_for_borrowers(borrowed, &(Diag){0})) free_released(borrowed);
-    drop_reference(borrowed);
+    snapshots_expire(&borrowed->snapshots);
+}
+
+void borrowed_arrays_close(BorrowedArrays *borrowed) {
+    borrowed_arrays_end_run(borrowed);
+    if (borrowed) drop_reference(borrowed);
 }
 
 static bool is_same_array(const WaftArray *a, const WaftArray *b) {

@@ -34,6 +34,10 @@ bool borrowed_arrays_open(BorrowedArrays **out, Backend *backend, Diag *diag);
 /* Call after the model has released its arenas. Accepts NULL. */
 void borrowed_arrays_close(BorrowedArrays *borrowed);
 
+/* The same, if another model is to run on the back end. Arrays that are still borrowed keep the
+   old model's last state. */
+void borrowed_arrays_end_run(BorrowedArrays *borrowed);
+
 /* Returns in *out a counted reference to the array that `wanted` describes. */
 bool borrowed_arrays_acquire(BorrowedArrays *borrowed, const CommandServer *server,
                              const WaftArray *wanted, WaftArray **out, Diag *diag);

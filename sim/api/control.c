@@ -55,12 +55,14 @@ WaftController *waft_controller_create(Waft *waft, int id) {
     *controller = (WaftController){waft, id, .last_ticket = NO_TICKET};
     waft->run.server.expects_controllers = true;
     waft->run.server.controllers++;
+    waft->controllers++;
     return controller;
 }
 
 void waft_controller_destroy(WaftController *controller) {
     if (!controller) return;
     controller->waft->run.server.controllers--;
+    controller->waft->controllers--;
     free(controller->batch.at);
     free(controller);
 }

@@ -1,11 +1,13 @@
 /* handle.h: the state behind a public Waft handle, and the checks that the API's calls share. */
 #pragma once
 
-#include "sim/api/borrowed_arrays.h"
+#include "sim/api/kept_backend.h"
+#include "sim/api/reset_point.h"
 #include "sim/api/telemetry_rows.h"
 #include "sim/live/observer.h"
 #include "sim/run/bench.h"
 #include "sim/run/run.h"
+#include "solvers/forcing/map_given.h"
 
 typedef enum { HANDLE_NEW, HANDLE_LOADED, HANDLE_RUNNING, HANDLE_FINISHED } HandleState;
 
@@ -27,8 +29,14 @@ struct Waft {
     char *report;
     WaftReply reply; /* waft_do's last */
     TelemetryRows rows;
-    BorrowedArrays *borrowed; /* NULL until an array is borrowed */
-    Observer *observer;       /* NULL until a picture is drawn */
+    Observer *observer; /* NULL until a picture is drawn */
+    _Atomic(int) controllers;
+
+    /* These outlast a reset, as the options do. */
+    KeptBackend kept; /* closed if `kernel_table` is preset */
+    GivenMaps given_maps;
+    ByteCache *input_cache; /* or NULL */
+    ResetPoint reset_point;
 };
 
 bool handle_check_state(Waft *waft, HandleState state);
@@ -48,6 +56,8 @@ bool handle_was_complete(const Waft *waft);
  * has found it complete. */
 bool handle_has_results(const Waft *waft);
 
+bool handle_check_cells(Waft *waft, size_t count);
+
 WaftStatus handle_status(const Waft *waft, bool ok);
 
 /* As handle_status, for a call on a running model. A failure other than bad input ends the run. */
@@ -56,3 +66,7 @@ WaftStatus handle_end_call(Waft *waft, bool ok);
 /* Ends the run and closes its output. If `ok` is false, the handle's Diag already holds the
    failure. */
 WaftStatus handle_end_run(Waft *waft, bool ok);
+
+/* Frees the model and all that belongs to its run, which must have ended. The handle is then ready
+   to load. */
+void handle_free_run(Waft *waft);

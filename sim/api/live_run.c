@@ -1,7 +1,6 @@
 /* live_run.c: steps the model at the rate limit that the user has chosen. */
 #include "sim/api/live_run.h"
 
-#include "io/files/path.h"
 #include "io/util/nice_number.h"
 #include "io/util/thread.h"
 #include "sim/api/handle.h"
@@ -60,16 +59,6 @@ static bool find_editable(LiveRun *live_run) {
     return live_run->editable != NULL;
 }
 
-static bool choose_unused_output(Waft *waft) {
-    OutputConfig *output = &waft->model.output;
-    char path[PATH_MAX];
-    if (!output->path) return true;
-    if (!path_find_unused(path, output->path, '-', 2, &waft->diag)) return false;
-    output->path = pool_format(waft->model.builder.pool, "%s", path);
-    output->checkpoint_path = pool_format(waft->model.builder.pool, "%s.ckpt", path);
-    return plan_ok(&waft->model.builder.plan);
-}
-
 static bool reads_times_from_files(const Model *model) {
     for (size_t i = 0; i < model->ini.sections.count; i++)
         if (strcmp(model->ini.sections.at[i].kind, "series") == 0) return true;
@@ -116,8 +105,7 @@ static bool attach(LiveRunImpl *impl) {
 static WaftStatus begin(LiveRunImpl *impl) {
     Waft *waft = impl->shared.waft;
     WaftStatus status = waft_load_text(waft, impl->config.path, impl->text);
-    if (status == WAFT_OK && impl->config.is_rerun)
-        status = handle_status(waft, choose_unused_output(waft));
+    if (status == WAFT_OK && impl->config.is_rerun) status = waft_number_outputs(waft);
     if (status == WAFT_OK) status = waft_start(waft);
     return waft->state == HANDLE_RUNNING ? handle_end_call(waft, attach(impl)) : status;
 }

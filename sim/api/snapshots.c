@@ -26,10 +26,14 @@ static CarriedArray find_arrays(const Model *model, const Target *target) {
     return (CarriedArray){column->array, column->carry ? columns[column->carry].array : NULL};
 }
 
+void snapshots_expire(Snapshots *snapshots) {
+    for (size_t i = 0; i < snapshots->list.count; i++) snapshots->list.at[i].is_current = false;
+}
+
 static void expire(Snapshots *snapshots, const CommandServer *server) {
     const int64_t step = server->simulation->counters.step;
     if (snapshots->step == step && snapshots->lamport_time == server->lamport_time) return;
-    for (size_t i = 0; i < snapshots->list.count; i++) snapshots->list.at[i].is_current = false;
+    snapshots_expire(snapshots);
     snapshots->step = step;
     snapshots->lamport_time = server->lamport_time;
 }

@@ -20,6 +20,7 @@ typedef struct {
 } Snapshots;
 
 void snapshots_free(Snapshots *snapshots);
+void snapshots_expire(Snapshots *snapshots);
 
 /* Call it before a program gets an array to write to. An array without a carry is not copied. */
 bool snapshots_take(Snapshots *snapshots, const CommandServer *server, const Target *target,

@@ -19,17 +19,11 @@ static bool find_target(Waft *waft, const char *name, TargetKind kind, bool is_c
             diag_refuse(&waft->diag, NOWHERE, "'%s' is not %s", name, wanted));
 }
 
-static bool check_cells(Waft *waft, size_t count) {
-    size_t cells = (size_t)waft->model.builder.plan.cells.count;
-    return count == cells ||
-           diag_refuse(&waft->diag, NOWHERE, "the grid has %zu cells, not %zu", cells, count);
-}
-
 WaftStatus waft_read_field(Waft *waft, const char *name, double *values, size_t count) {
     Target target;
     return handle_end_call(
         waft, find_target(waft, name, TARGET_CELL_ARRAY, false, false, &target) &&
-                  check_cells(waft, count) &&
+                  handle_check_cells(waft, count) &&
                   edit_field_read(&waft->simulation, target.index, values, &waft->diag));
 }
 
@@ -37,7 +31,7 @@ WaftStatus waft_write_field(Waft *waft, const char *name, const double *values, 
     Target target;
     return handle_end_call(
         waft, find_target(waft, name, TARGET_CELL_ARRAY, false, true, &target) &&
-                  check_cells(waft, count) &&
+                  handle_check_cells(waft, count) &&
                   edit_field_write(&waft->simulation, target.index, values, &waft->diag) &&
                   command_server_log_write(&waft->run.server, name, &waft->diag));
 }

@@ -1,6 +1,7 @@
 /* waft.c: the public interface to loading and running a model. */
 #include "sim/api/handle.h"
 #include "sim/api/internal.h"
+#include "sim/api/reset.h"
 #include "sim/checkpoint/halo_growth.h"
 #include "sim/run/report.h"
 #include "sim/simulation/device.h"
@@ -20,13 +21,11 @@ Waft *waft_create(void) {
 void waft_destroy(Waft *waft) {
     if (!waft) return;
     if (waft->state == HANDLE_RUNNING) waft_finish(waft);
-    observer_close(waft->observer);
-    run_free(&waft->run);
-    if (waft->borrowed) waft->simulation.backend = NULL; /* borrowed_arrays closes it */
-    simulation_close(&waft->simulation);
-    borrowed_arrays_close(waft->borrowed);
-    telemetry_rows_free(&waft->rows);
-    model_free(&waft->model);
+    handle_free_run(waft);
+    kept_backend_close(&waft->kept);
+    given_maps_free(&waft->given_maps);
+    byte_cache_free(waft->input_cache);
+    reset_point_free(&waft->reset_point);
     options_free(&waft->options);
     free(waft->timings.at);
     free(waft->report);
@@ -37,6 +36,7 @@ const char *waft_error(const Waft *waft) { return waft->diag.message; }
 
 WaftStatus waft_set_option(Waft *waft, const char *name, const char *value) {
     return handle_status(waft, handle_begin_call(waft, HANDLE_NEW) &&
+                                   reset_note_option(&waft->reset_point, name, &waft->diag) &&
                                    options_set(&waft->options, name, value, &waft->diag));
 }
 
@@ -82,10 +82,13 @@ static bool check_job(const Model *model, const Options *options, Diag *diag) {
 static WaftStatus load(Waft *waft, const char *path, const char *text) {
     Ini ini;
     if (!handle_begin_call(waft, HANDLE_NEW)) return handle_status(waft, false);
+    waft->options.given_maps = &waft->given_maps;
+    waft->options.input_cache = waft->input_cache;
     bool ok = options_apply_settings(&waft->options, &waft->diag) &&
               (text ? ini_parse(&ini, path, text, strlen(text), &waft->diag)
                     : ini_read(&ini, path, &waft->diag)) &&
               model_build(&waft->model, &ini, &waft->options, &waft->diag) &&
+              reset_choose_outputs(waft) &&
               (!waft->options.ranks || check_job(&waft->model, &waft->options, &waft->diag));
     if (!ranks_agree(waft->options.ranks, ok, &waft->diag)) {
         model_free(&waft->model);
@@ -102,12 +105,22 @@ WaftStatus waft_load_text(Waft *waft, const char *path, const char *text) {
     return load(waft, path, text);
 }
 
+static bool open_backend(Waft *waft, bool ignores_length) {
+    KeptBackend *kept = &waft->kept;
+    if (waft->kernel_table) return true;
+    if (waft->backend)
+        *kept = (KeptBackend){waft->backend, .precision = waft->model.builder.plan.precision};
+    if (!kept_backend_prepare(kept, &waft->model, &waft->options, ignores_length, &waft->diag))
+        return false;
+    waft->backend = kept->backend;
+    return true;
+}
+
 static bool open_simulation(Waft *waft) {
-    LaunchMode mode = device_choose_mode(waft->backend, &waft->model, &waft->options);
-    return waft->kernel_table
-               ? simulation_open_borrowing(&waft->simulation, &waft->model, waft->backend,
-                                           waft->kernel_table, mode, &waft->diag)
-               : simulation_open(&waft->simulation, &waft->model, waft->backend, mode, &waft->diag);
+    return simulation_open_borrowing(
+        &waft->simulation, &waft->model, waft->backend,
+        waft->kernel_table ? waft->kernel_table : &waft->kept.kernel_table,
+        device_choose_mode(waft->backend, &waft->model, &waft->options), &waft->diag);
 }
 
 /* On a decomposed grid, even the initial state may read beyond the halo. */
@@ -119,8 +132,7 @@ static bool restart_with_wider_halo(Waft *waft) {
 
 static bool start(Waft *waft, bool ignores_length) {
     waft->state = HANDLE_FINISHED;
-    if ((!waft->backend &&
-         !device_open(&waft->backend, &waft->model, &waft->options, ignores_length, &waft->diag)) ||
+    if (!open_backend(waft, ignores_length) ||
         !(open_simulation(waft) || restart_with_wider_halo(waft)))
         return false;
     log_warnings(waft);

@@ -5,6 +5,7 @@
 #include "agents/model/host_copy.h"
 #include "sim/output/gather.h"
 #include "solvers/compiler/expr/parameter.h"
+#include "solvers/forcing/map_given.h"
 #include "solvers/runtime/memory/arena.h"
 
 #include <stdio.h>
@@ -12,6 +13,7 @@
 #include <string.h>
 
 static const size_t ANY_COUNT = SIZE_MAX;
+static const char MAP_PREFIX[] = "map/";
 
 static void *counter_address(Simulation *simulation, const StateEntry *entry) {
     return (char *)&simulation->counters + entry->offset;
@@ -232,13 +234,27 @@ static bool save_extents(const CheckpointSaver *saver, Output *const *outputs) {
     return ok;
 }
 
+static bool save_given_maps(const CheckpointSaver *saver) {
+    const GivenMaps *maps = saver->simulation->model->builder.given_maps;
+    bool ok = true;
+    for (size_t i = 0; ok && maps && i < maps->count; i++) {
+        const GivenMap *map = &maps->at[i];
+        char *name = NULL;
+        if (!map->is_state) continue;
+        if (asprintf(&name, "%s%s", MAP_PREFIX, map->name) < 0) return diag_no_memory(saver->diag);
+        ok = save_record(saver, (Record){name, RECORD_DOUBLE, map->count, map->values});
+        free(name);
+    }
+    return ok;
+}
+
 static bool save_header(const CheckpointSaver *saver, Output *const *outputs,
                         CommandState commands) {
     const int64_t progress[] = {commands.lamport_time, (int64_t)commands.script_hash};
     char *scenario = ini_format(&saver->simulation->model->ini);
     bool ok =
         save_text(saver, "waft_version", WAFT_VERSION) && save_text(saver, "scenario", scenario) &&
-        save_extents(saver, outputs) && save_fingerprints(saver) &&
+        save_extents(saver, outputs) && save_fingerprints(saver) && save_given_maps(saver) &&
         save_record(saver, (Record){"commands", RECORD_INT64, COUNT_OF(progress), progress}) &&
         save_text(saver, "agenda", commands.pending) && save_text(saver, "done", commands.applied);
     free(scenario);
@@ -251,7 +267,7 @@ bool checkpoint_post(RecordsWriter *file, Simulation *simulation, Writer *writer
     writer_expect(writer, state_bytes(&simulation->model->state));
     const char **path = writer_reserve(writer, sizeof(char *), diag);
     if (!path) return false;
-    *path = simulation->model->output.checkpoint_path;
+    *path = simulation->first->output.checkpoint_path;
     return writer_post(writer, store_start, file, diag) && save_header(&saver, outputs, commands) &&
            save_state(&saver) && writer_reserve(writer, 0, diag) &&
            writer_post(writer, store_end, file, diag);
@@ -343,6 +359,17 @@ bool checkpoint_list_overrides(const Checkpoint *checkpoint, ParameterOverrides 
             continue;
         ParameterOverride override = {record->name + prefix, *(const double *)record->values};
         if (!LIST_PUSH(*overrides, override)) return diag_no_memory(diag);
+    }
+    return true;
+}
+
+bool checkpoint_list_maps(const Checkpoint *checkpoint, GivenMaps *maps, Diag *diag) {
+    const size_t prefix = strlen(MAP_PREFIX);
+    for (size_t i = 0; i < checkpoint->records.list.count; i++) {
+        const Record *record = &checkpoint->records.list.at[i];
+        if (strncmp(record->name, MAP_PREFIX, prefix) == 0 && record->type == RECORD_DOUBLE &&
+            !given_maps_add(maps, record->name + prefix, record->values, record->count, true, diag))
+            return false;
     }
     return true;
 }

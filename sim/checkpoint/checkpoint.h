@@ -52,6 +52,9 @@ bool checkpoint_extent(const Checkpoint *checkpoint, const OutputConfig *config,
 bool checkpoint_list_overrides(const Checkpoint *checkpoint, ParameterOverrides *overrides,
                                Diag *diag);
 
+/* Appends copies of the maps that a program has replaced during the run. */
+bool checkpoint_list_maps(const Checkpoint *checkpoint, GivenMaps *maps, Diag *diag);
+
 /* Replaces the state of a newly opened simulation of the same scenario. The caller applies the
-   parameter overrides first. */
+   parameter overrides and the maps first. */
 bool checkpoint_restore(const Checkpoint *checkpoint, Simulation *simulation, Diag *diag);

@@ -11,6 +11,7 @@
 #include "agents/step/agent_step.h"
 #include "agents/step/last_values.h"
 #include "agents/step/spatial_sort.h"
+#include "sim/model/program_inputs.h"
 #include "sim/model/scenario.h"
 #include "solvers/advection/adjusted_wind.h"
 #include "solvers/compiler/expr/define.h"
@@ -283,7 +284,8 @@ static bool build_with_halo(Model *out, Ini *ini, const Options *options, int ha
     *ini = (Ini){0};
     ModelBuilder *builder = &out->builder;
     if (!scenario_resolve(&out->ini, options, diag) || !list_files(out, options, diag) ||
-        !builder_init(builder, out->ini.path, diag))
+        !builder_init(builder, out->ini.path, diag) ||
+        !program_inputs_attach(builder, &out->ini, &out->inputs, options))
         return false;
     builder->plan.decomposition = (Decomposition){options->ranks, ranks_this_rank(options->ranks),
                                                   ranks_count(options->ranks), .halo = halo,
@@ -335,6 +337,8 @@ bool model_rebuild(Model *out, const Model *first, const Options *given,
                        .is_member = given->is_member,
                        .overrides = overrides->at,
                        .override_count = overrides->count,
+                       .given_maps = given->given_maps,
+                       .input_cache = given->input_cache,
                        .ranks = given->ranks,
                        .reach = reach};
     options.assignments = given->assignments;

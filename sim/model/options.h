@@ -2,6 +2,7 @@
    keys. */
 #pragma once
 
+#include "io/util/byte_cache.h"
 #include "io/util/diag.h"
 #include "io/util/list.h"
 #include "io/util/wall_clock.h"
@@ -35,6 +36,8 @@ typedef struct Options {
     LIST(Assignment) assignments;
     const ParameterOverride *overrides; /* borrowed */
     size_t override_count;
+    struct GivenMaps *given_maps; /* borrowed, or NULL, as is the cache; see program_inputs.h */
+    ByteCache *input_cache;
     bool force, resume;
     bool is_member;    /* of a sweep, which names all its outputs */
     bool splits_cells; /* the grid is a convergence study's, with each given cell split in two */

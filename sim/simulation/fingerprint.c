@@ -122,6 +122,13 @@ static bool refuse_change(const Fingerprint *changed, const Model *model, const 
         (int)span_length(folder), folder.begin, changed->file, changed->section, origin);
 }
 
+/* An array may have replaced the input during the run. */
+static bool is_still_read(const Fingerprint *fingerprint, const Model *model) {
+    for (size_t i = 0; i < model->builder.inputs.count; i++)
+        if (belongs_to(fingerprint, &model->builder.inputs.at[i])) return true;
+    return false;
+}
+
 static bool compare_values(const Fingerprints *fingerprints, const Model *model, const char *origin,
                            Diag *diag) {
     size_t count = fingerprints->list.count;
@@ -131,7 +138,8 @@ static bool compare_values(const Fingerprints *fingerprints, const Model *model,
         ok = subtract_input(differences, fingerprints, model, &model->builder.inputs.at[i], diag);
     ok = ok && ranks_sum(model_ranks(model), (int64_t *)differences, count, diag);
     for (size_t i = 0; ok && i < count; i++)
-        if (differences[i]) ok = refuse_change(&fingerprints->list.at[i], model, origin, diag);
+        if (differences[i] && is_still_read(&fingerprints->list.at[i], model))
+            ok = refuse_change(&fingerprints->list.at[i], model, origin, diag);
     free(differences);
     return ok;
 }

@@ -4,6 +4,7 @@
 
 #include "sim/checkpoint/halo_growth.h"
 #include "solvers/compiler/expr/parameter.h"
+#include "solvers/forcing/map_given.h"
 #include "solvers/runtime/memory/arena.h"
 
 #include <stdlib.h>
@@ -39,24 +40,15 @@ static bool rebuild_model(Simulation *simulation, const Options *options,
     return ok;
 }
 
-bool set_parameter_apply(Simulation *simulation, const Options *options, Writer *writer,
-                         int symbol_index, double number, Diag *diag) {
-    Language *language = &simulation->model->builder.language;
-    const Symbol *changed = language->names.symbols.at[symbol_index];
-    Dependence dependence = DEPENDENCE_NONE;
-    if (!parameter_change(language, changed, number, &dependence, diag)) return false;
-    simulation->model->is_prepared = false;
-    if (dependence == DEPENDENCE_NONE) return true;
-    if (dependence == DEPENDENCE_SIZE)
-        return diag_refuse(
-            diag, NOWHERE,
-            "%s sets a size, a count or a span of time, so it cannot change while the model runs",
-            changed->name);
+/* Keeps the earlier overrides. `changed` may be NULL. */
+static bool rebuild_with(Simulation *simulation, const Options *options, Writer *writer,
+                         const Symbol *changed, double number, Diag *diag) {
+    const Language *language = &simulation->model->builder.language;
     ParameterOverrides overrides = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < language->names.symbols.count; i++) {
         const Symbol *symbol = language->names.symbols.at[i];
-        if (symbol == changed || parameter_is_overridden(symbol))
+        if ((changed && symbol == changed) || parameter_is_overridden(symbol))
             ok = LIST_PUSH(overrides,
                            (ParameterOverride){
                                symbol->name,
@@ -70,12 +62,37 @@ bool set_parameter_apply(Simulation *simulation, const Options *options, Writer 
     return ok;
 }
 
+bool set_parameter_apply(Simulation *simulation, const Options *options, Writer *writer,
+                         int symbol_index, double number, Diag *diag) {
+    Language *language = &simulation->model->builder.language;
+    const Symbol *changed = language->names.symbols.at[symbol_index];
+    Dependence dependence = DEPENDENCE_NONE;
+    if (!parameter_change(language, changed, number, &dependence, diag)) return false;
+    simulation->model->is_prepared = false;
+    if (dependence == DEPENDENCE_NONE) return true;
+    if (dependence == DEPENDENCE_SIZE)
+        return diag_refuse(
+            diag, NOWHERE,
+            "%s sets a size, a count or a span of time, so it cannot change while the model runs",
+            changed->name);
+    return rebuild_with(simulation, options, writer, changed, number, diag);
+}
+
+bool set_parameter_rebuild(Simulation *simulation, const Options *options, Writer *writer,
+                           Diag *diag) {
+    return rebuild_with(simulation, options, writer, NULL, 0, diag);
+}
+
 bool set_parameter_restore(const Checkpoint *checkpoint, Simulation *simulation,
                            const Options *options, Diag *diag) {
     ParameterOverrides overrides = {0};
+    GivenMaps *maps = options->given_maps;
+    size_t input_maps = maps ? maps->count : 0;
     bool ok = checkpoint_list_overrides(checkpoint, &overrides, diag) &&
-              (!overrides.count || (options->ranks ? halo_growth_restart : rebuild_model)(
-                                       simulation, options, &overrides, diag));
+              (!maps || checkpoint_list_maps(checkpoint, maps, diag)) &&
+              ((!overrides.count && (!maps || maps->count == input_maps)) ||
+               (options->ranks ? halo_growth_restart : rebuild_model)(simulation, options,
+                                                                      &overrides, diag));
     free(overrides.at);
     return ok;
 }

@@ -12,6 +12,11 @@
 bool set_parameter_apply(Simulation *simulation, const Options *options, Writer *writer,
                          int symbol_index, double number, Diag *diag);
 
-/* Applies the checkpoint's parameter overrides. Call it before checkpoint_restore. */
+/* Rebuilds the model with its parameters as they are, and the options' given maps. */
+bool set_parameter_rebuild(Simulation *simulation, const Options *options, Writer *writer,
+                           Diag *diag);
+
+/* Applies the checkpoint's parameter overrides, and adds its maps to the options' list. Call it
+ * before checkpoint_restore. */
 bool set_parameter_restore(const Checkpoint *checkpoint, Simulation *simulation,
                            const Options *options, Diag *diag);

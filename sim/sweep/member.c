@@ -80,7 +80,7 @@ static bool check_unchanged(const SweepMember *member) {
            diag_fail(&member->waft->diag, "%s: it has changed since the sweep began", changed);
 }
 
-bool member_start(SweepMember *member, WorkerBackend *worker, int threads) {
+bool member_start(SweepMember *member, KeptBackend *worker, int threads) {
     Waft *waft = member->waft;
     const Options *common = &member->context->options;
     const Options device = {.backend = common->backend,
@@ -90,7 +90,7 @@ bool member_start(SweepMember *member, WorkerBackend *worker, int threads) {
                             .threads = threads};
     member->status = WAFT_FAILED;
     if (!check_unchanged(member) ||
-        !worker_backend_prepare(worker, &waft->model, &device, true, &waft->diag))
+        !kept_backend_prepare(worker, &waft->model, &device, true, &waft->diag))
         return false;
     waft->backend = worker->backend;
     waft->kernel_table = &worker->kernel_table;

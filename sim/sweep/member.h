@@ -2,9 +2,9 @@
 #pragma once
 
 #include "sim/api/handle.h"
+#include "sim/api/kept_backend.h"
 #include "sim/sweep/results.h"
 #include "sim/sweep/sweep_context.h"
-#include "sim/sweep/worker_backend.h"
 
 /* Must not move after member_load. */
 typedef struct {
@@ -35,7 +35,7 @@ bool member_has_same_inputs(SweepMember *member, VerifiedInputs *verified);
 
 /* Builds the initial state on the worker's back end, which is in use until member_free. Returns
    true if the member is running; false if it failed or was already complete. */
-bool member_start(SweepMember *member, WorkerBackend *worker, int threads);
+bool member_start(SweepMember *member, KeptBackend *worker, int threads);
 void member_finish(SweepMember *member);
 
 const Diag *member_error(const SweepMember *member);

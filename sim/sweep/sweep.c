@@ -19,7 +19,7 @@ typedef struct {
     SweepContext context;
     size_t first, end; /* the members to run: all, or the one of --task */
     bool has_inputs;
-    WorkerBackend first_backend; /* checks that the device works, and keeps a GPU's context alive */
+    KeptBackend first_backend; /* checks that the device works, and keeps a GPU's context alive */
     SweepResults results;
     MemberJobs member_jobs; /* this rank's */
 } Sweep;
@@ -27,7 +27,7 @@ typedef struct {
 static void sweep_close(Sweep *sweep) {
     free(sweep->member_jobs.at);
     results_close(&sweep->results);
-    worker_backend_close(&sweep->first_backend);
+    kept_backend_close(&sweep->first_backend);
     sweep_context_close(&sweep->context);
 }
 
@@ -103,8 +103,8 @@ static bool choose_device(Sweep *sweep, const SweepMember *sample) {
     Options with_messages = *options;
     if (ranks_this_rank(sweep->config->ranks) == 0)
         with_messages.on_message = context->user_options->on_message;
-    if (!worker_backend_prepare(&sweep->first_backend, &sample->waft->model, &with_messages,
-                                ignores_length, sweep->diag))
+    if (!kept_backend_prepare(&sweep->first_backend, &sample->waft->model, &with_messages,
+                              ignores_length, sweep->diag))
         return false;
     options->backend = sweep->first_backend.backend->host_memory ? BACKEND_CPU : BACKEND_CUDA;
     options->backend_given = true;

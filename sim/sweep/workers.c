@@ -47,7 +47,7 @@ static void abort_sweep(WorkerPool *pool, const Diag *why) {
 
 /* The first member starts alone, so that the others find its kernels in the cache instead of all
    compiling them at once. */
-static bool start_member(WorkerPool *pool, SweepMember *member, WorkerBackend *worker) {
+static bool start_member(WorkerPool *pool, SweepMember *member, KeptBackend *worker) {
     pthread_mutex_lock(&pool->warm_up_mutex);
     bool is_first = !pool->cache_is_warm;
     if (!is_first) pthread_mutex_unlock(&pool->warm_up_mutex);
@@ -72,7 +72,7 @@ static void record_outcome(WorkerPool *pool, MemberJob *job, const SweepMember *
     pool->ended++;
 }
 
-static void run_job(WorkerPool *pool, MemberJob *job, WorkerBackend *worker) {
+static void run_job(WorkerPool *pool, MemberJob *job, KeptBackend *worker) {
     SweepMember member;
     bool is_loaded = member_load(&member, pool->context, job->member, false);
     bool is_deferred =
@@ -80,17 +80,17 @@ static void run_job(WorkerPool *pool, MemberJob *job, WorkerBackend *worker) {
     if (is_loaded && !is_deferred && start_member(pool, &member, worker)) member_finish(&member);
     if (!is_deferred) record_outcome(pool, job, &member);
     member_free(&member);
-    worker_backend_reset(worker);
+    kept_backend_reset(worker);
 }
 
 static void *worker_main(void *data) {
     WorkerPool *pool = data;
-    WorkerBackend worker = {0};
+    KeptBackend worker = {0};
     for (size_t i = 0; !options_stop_reason(&pool->context->options) &&
                        (i = pool->next++) < pool->member_jobs->count;)
         if (pool->member_jobs->at[i].status == MEMBER_PENDING)
             run_job(pool, &pool->member_jobs->at[i], &worker);
-    worker_backend_close(&worker);
+    kept_backend_close(&worker);
     pthread_mutex_lock(&pool->mutex);
     pool->busy_workers--;
     pthread_cond_signal(&pool->changed);

@@ -1,14 +1,18 @@
 /* map.c: declares a map's names, and checks its keys. */
 #include "solvers/forcing/map.h"
 
+#include "io/text/suggest.h"
 #include "io/text/word.h"
+#include "solvers/forcing/map_given.h"
 #include "solvers/forcing/map_use.h"
 #include "solvers/grid/field_operators.h"
+
+#include <string.h>
 
 /* A scalar map, or one component of a vector. */
 typedef struct {
     CellArray cell_array; /* must be first */
-    MapFile *file;        /* NULL for a map given by `value`; the components share it */
+    MapFile *file;        /* NULL for a `value` or an array; the components share it */
     int component;
 } MapArray;
 
@@ -74,8 +78,10 @@ bool map_declare(ModelBuilder *builder, const Section *section) {
         !(count > 1 ? declare_components(builder, maps, count, section)
                     : cell_array_declare(builder, &maps->cell_array, section, &MAP_SYMBOL)))
         return false;
-    MapFile *file = section_find(section, "file") ? POOL_NEW(builder->pool, MapFile, 1) : NULL;
-    if (!file) return !section_find(section, "file");
+    if (!section_find(section, "file") || given_maps_find(builder->given_maps, section->name))
+        return true;
+    MapFile *file = POOL_NEW(builder->pool, MapFile, 1);
+    if (!file) return false;
     *file = (MapFile){builder, .section = *section};
     for (int c = 0; c < count; c++) {
         maps[c].file = file;
@@ -127,12 +133,16 @@ static bool note_use(const Scope *scope, const Symbol *symbol) {
 static bool read_keys(ModelBuilder *builder, MapArray *map) {
     const Section *section = &map->cell_array.section;
     const IniEntry *file = section_find(section, "file");
-    if (!cell_array_read(builder, &map->cell_array, "value",
+    const GivenMap *given = given_maps_find(builder->given_maps, section->name);
+    if (!cell_array_read(builder, &map->cell_array, given ? NULL : "value",
                          ALLOW_POSITION | ALLOW_MAPS | ALLOW_RANDOM, VARIES_PARAMETER))
         return false;
+    map->cell_array.array->for_host = !map->file;
+    if (given) return map_given_plan(builder, &map->cell_array, given);
     if (map->cell_array.initial.given == (file != NULL))
         return diag_refuse(builder->diag, file ? file->place : section->place,
-                           "[map.%s] needs either 'value' or 'file'", section->name);
+                           "[map.%s] needs either 'value' or 'file'%s", section->name,
+                           file ? "" : ", or an array from the program that loads it");
     for (size_t i = 0; !file && i < section->count; i++)
         if (!word_is_among(span_of(section->entries[i].key), "value units long_name"))
             return diag_refuse(builder->diag, section->entries[i].place,
@@ -151,6 +161,27 @@ bool maps_read(ModelBuilder *builder) {
         if (map->file->slices[0]) map->cell_array.read = read_in_time;
     }
     return true;
+}
+
+/* Reading */
+
+const CellArray *map_find(const ModelBuilder *builder, const char *name, Diag *diag) {
+    Suggestion suggestion = {.wrong = name};
+    for (size_t i = 0; i < builder->cell_arrays.count; i++) {
+        const MapArray *map = map_at(builder, i);
+        if (map && strcmp(map->cell_array.name, name) == 0) return &map->cell_array;
+        if (map) suggest_add_candidate(&suggestion, map->cell_array.name);
+    }
+    diag_refuse(diag, NOWHERE, "'%s' is not a map", name);
+    suggest_append(&suggestion, diag);
+    return NULL;
+}
+
+bool map_varies(const CellArray *map) { return map->read == read_in_time; }
+
+bool map_copy_at(const CellArray *map, double time, double *values, Diag *diag) {
+    const MapArray *timed = (const MapArray *)map;
+    return map_slices_copy_at(timed->file->slices[timed->component], time, values, diag);
 }
 
 /* Plans */

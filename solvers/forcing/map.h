@@ -1,4 +1,5 @@
-/* map.h: [map.NAME], a read-only cell array, computed from a formula or read from a file. */
+/* map.h: [map.NAME], a read-only cell array, computed from a formula, read from a file, or given
+   by a program. */
 #pragma once
 
 #include "solvers/grid/cell_array.h"
@@ -11,6 +12,15 @@ bool map_add_functions(Language *language);
 
 bool map_declare(ModelBuilder *builder, const Section *section);
 bool maps_read(ModelBuilder *builder);
+
+/* A map, or a vector's component such as "wind.u". NULL, with a refusal, if there is none. */
+const CellArray *map_find(const ModelBuilder *builder, const char *name, Diag *diag);
+
+/* Whether it changes with time. If not, its array holds its values. */
+bool map_varies(const CellArray *map);
+
+/* The local cells of a map that varies, as expressions read them at this time. */
+bool map_copy_at(const CellArray *map, double time, double *values, Diag *diag);
 
 /* Plans the search for gaps. Call it after the initial values, which include the solids. */
 bool maps_plan_checks(ModelBuilder *builder);

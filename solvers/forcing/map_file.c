@@ -2,6 +2,7 @@
 #include "solvers/forcing/map_file.h"
 
 #include "solvers/forcing/file_units.h"
+#include "solvers/forcing/input_cache.h"
 #include "solvers/forcing/map_time.h"
 #include "solvers/runtime/engine/engine.h"
 
@@ -72,8 +73,10 @@ static bool open_gridded(MapFile *file) {
         !read_selects(builder, section, &request) ||
         !map_fill_read(&request.missing, &file->missing, builder, section, "missing") ||
         !map_fill_read(&request.outside, &file->outside, builder, section, "outside") ||
-        !map_time_read(builder, section, &request) ||
-        !gridded_open(&file->gridded, &request, builder->diag) ||
+        !map_time_read(builder, section, &request))
+        return false;
+    input_cache_use_for_map(&request, builder, section);
+    if (!gridded_open(&file->gridded, &request, builder->diag) ||
         !map_time_check(builder, file->gridded, &request))
         return false;
     const GriddedInfo *info = gridded_info(file->gridded);

@@ -3,6 +3,7 @@
 #include "solvers/forcing/map_slices.h"
 
 #include "io/input/timeline/time_lookup.h"
+#include "solvers/compiler/math/arithmetic.h"
 #include "solvers/forcing/run_calendar.h"
 #include "solvers/runtime/engine/engine.h"
 
@@ -97,6 +98,21 @@ Node map_slices_read(MapSlices *slices, Scope *scope, const Node offsets[3]) {
     Node before = point_read(scope, read_time->bracket[0], offsets),
          after = point_read(scope, read_time->bracket[1], offsets);
     return graph_lerp(builder->graph, before, after, read_time->weight);
+}
+
+bool map_slices_copy_at(MapSlices *slices, double time, double *values, Diag *diag) {
+    const Plan *plan = &slices->builder->plan;
+    const bool single = plan->precision == PRECISION_SINGLE;
+    const TimeBracket bracket = find_bracket(slices, time);
+    const void *cells = gridded_read(slices->file, bracket.slice[0], slices->layer, diag);
+    for (int64_t i = 0; cells && i < plan->cells.count; i++)
+        values[i] = single ? ((const float *)cells)[i] : ((const double *)cells)[i];
+    if (cells) cells = gridded_read(slices->file, bracket.slice[1], slices->layer, diag);
+    for (int64_t i = 0; cells && i < plan->cells.count; i++)
+        values[i] =
+            single ? lerp_f32((float)values[i], ((const float *)cells)[i], (float)bracket.weight)
+                   : lerp_f64(values[i], ((const double *)cells)[i], bracket.weight);
+    return cells != NULL;
 }
 
 MapSlices *map_slices_create(ModelBuilder *builder, Gridded *file, int layer) {

@@ -1,11 +1,11 @@
 /* series.c: a series is a uniform node, so only the host looks it up. */
 #include "solvers/forcing/series.h"
 
-#include "io/input/series_table.h"
 #include "io/util/hash.h"
 #include "io/util/minmax.h"
 #include "solvers/forcing/directions.h"
 #include "solvers/forcing/file_units.h"
+#include "solvers/forcing/input_cache.h"
 #include "solvers/forcing/run_calendar.h"
 #include "solvers/grid/eval_point.h"
 
@@ -123,7 +123,8 @@ static bool read_request(ModelBuilder *builder, const Section *section, SeriesRe
 static bool load(ModelBuilder *builder, SeriesInput *input) {
     SeriesNotes notes;
     series_free(&input->series);
-    if (!series_table_load(&input->series, &notes, &input->request, builder->diag)) return false;
+    if (!input_cache_load_series(&input->series, &notes, &input->request, builder, &input->section))
+        return false;
     input->first_row = series_find_row(&input->series, 0);
     if (*notes.assumed_zone)
         builder_warn(

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "io/text/date.h"
+#include "io/util/byte_cache.h"
 #include "solvers/compiler/expr/language.h"
 #include "solvers/compiler/plan/reduction.h"
 #include "solvers/grid/chebyshev.h"
@@ -11,6 +12,7 @@
 typedef struct CellArray CellArray;
 typedef struct Field Field;
 typedef struct FirstBalance FirstBalance;
+typedef struct GivenMaps GivenMaps;
 typedef struct SolverArrays SolverArrays;
 typedef struct WindPatterns WindPatterns;
 
@@ -69,6 +71,9 @@ typedef struct ModelBuilder {
     const char *calendar_files[CALENDAR_COUNT];   /* the first input with dates in each, or NULL */
     StatedUnits file_units[FILE_DIMENSION_COUNT]; /* see file_units.h */
     const char *scenario_path;
+    const GivenMaps *given_maps; /* borrowed, or NULL; see map_given.h */
+    ByteCache *input_cache;      /* borrowed, or NULL; see input_cache.h */
+    uint64_t input_stamp;        /* of the input files, for the cache's keys */
     CellArray *solid;            /* NULL without solids */
     Array *solid_area;           /* NULL until solid_area_ratio is called */
     Formula wind[3], wind_from;  /* see wind_read_formulas */

@@ -1,5 +1,6 @@
 find_package(PNG REQUIRED)
 
+waft_test(util/byte_cache waft_io)
 waft_test(util/hash waft_io)
 waft_test(text/calendar waft_io)
 waft_test(text/date waft_io)

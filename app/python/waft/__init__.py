@@ -11,6 +11,7 @@ from . import networks
 from ._arrays import DeviceArray
 from ._errors import Error, InputError, RunError, ScenarioWarning, Stopped
 from ._library import lib as _lib
+from ._maps import Maps
 from ._model import Grid, Model, Picture, Reply, load, loads
 from ._parameters import Parameters
 
@@ -19,6 +20,7 @@ __all__ = [
     "Error",
     "Grid",
     "InputError",
+    "Maps",
     "Model",
     "Parameters",
     "Picture",

@@ -25,10 +25,11 @@ class BorrowedArray:
         handle.call(lib.waft_borrow, encode(name), writable, ctypes.byref(array))
         # Do not release it at exit, when other handlers may still read it.
         weakref.finalize(self, lib.waft_array_release, array).atexit = False
+        is_column = "." in name and name not in handle.names(lib.waft_map_name)
         self.device: int = lib.waft_array_device(array)
         self.__array_interface__: dict[str, Any] = {
             "version": 3,
-            "shape": (lib.waft_array_count(array),) if "." in name else cells[::-1],
+            "shape": (lib.waft_array_count(array),) if is_column else cells[::-1],
             "typestr": numpy.dtype(_TYPES[lib.waft_array_type(array)]).str,
             # GPU libraries have no read-only arrays, and refuse data that is marked read-only.
             "data": (lib.waft_array_data(array), not writable and self.device < 0),

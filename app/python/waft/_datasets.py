@@ -1,7 +1,6 @@
 """_datasets.py: copies of the state and the telemetry for xarray, named as in an output."""
 
 import ctypes
-import weakref
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -12,9 +11,6 @@ from ._handle import Handle
 from ._library import decode, encode, lib
 
 Variables = Iterator[tuple[str, xarray.Variable]]
-
-# Converting every cell takes much longer than copying a field, so it is done once for each model.
-_CELL_DEGREES = weakref.WeakKeyDictionary[Handle, Any]()
 
 
 def _read(handle: Handle, function: Callable[..., int], name: str, values: Any) -> Any:
@@ -65,10 +61,10 @@ def _add_georeference(handle: Handle, data: xarray.Dataset, wkt: str) -> None:
         return unused(f"{name}_") if name in data.variables else name
 
     has_y = "y" in data.dims
-    if handle not in _CELL_DEGREES:
+    if handle.cell_degrees is None:
         y = data["y"].values[:, None] if has_y else 0
-        _CELL_DEGREES[handle] = _to_degrees(handle, data["x"].values, y)
-    for name, values in zip(("lon", "lat"), _CELL_DEGREES[handle].copy(), strict=True):
+        handle.cell_degrees = _to_degrees(handle, data["x"].values, y)
+    for name, values in zip(("lon", "lat"), handle.cell_degrees.copy(), strict=True):
         data.coords[unused(name)] = ("y", "x") if has_y else "x", values
     for kind in handle.names(lib.waft_kind_name):
         degrees = _to_degrees(handle, data[f"{kind}_x"], data[f"{kind}_y"] if has_y else 0)
@@ -82,6 +78,7 @@ def _add_georeference(handle: Handle, data: xarray.Dataset, wkt: str) -> None:
 
 def state(handle: Handle) -> xarray.Dataset:
     with handle.lock:
+        handle.check_loaded()
         axes = "xyz"[: handle.get(lib.waft_axes)]
         centres = {name: _centres(handle, axis) for axis, name in enumerate(axes)}
         sizes = {name: len(centres[name]) for name in reversed(axes)}

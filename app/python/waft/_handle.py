@@ -24,7 +24,7 @@ def _destroy(pointer: c_void_p, lock: Any, owner: int, _callback: object) -> Non
         lib.waft_destroy(address)
 
 
-def _warn(message: str) -> None:
+def warn(message: str) -> None:
     """Attributes the warning to the nearest caller outside the package."""
     level, frame = 1, sys._getframe()
     while frame.f_back and frame.f_globals.get("__package__") == __package__:
@@ -38,6 +38,8 @@ class Handle:
     def __init__(self) -> None:
         self.lock = threading.RLock()
         self.ended = False  # the run has been finished, or has failed
+        self.outputs: list[str] = []  # the real paths of the run's
+        self.cell_degrees: Any = None  # slow to compute, so it is kept
         self._pointer = c_void_p(lib.waft_create())
         if not self._pointer:
             raise MemoryError
@@ -53,6 +55,30 @@ class Handle:
     @property
     def is_open(self) -> bool:
         return bool(self._pointer)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """Of a field: (z, y, x), less the axes that the grid lacks."""
+        return tuple(self.get(lib.waft_cells, axis) for axis in range(self.get(lib.waft_axes)))[
+            ::-1
+        ]
+
+    def finish(self) -> None:
+        self.call(lib.waft_finish)
+        self.ended = True
+
+    def reset(self) -> None:
+        self.call(lib.waft_reset)
+        self.ended, self.outputs, self.cell_degrees = False, [], None
+
+    def abandon_start(self) -> None:
+        """After a reset that was refused: there is no run until the next reset."""
+        self.reset()
+        self.ended = True
+
+    def check_loaded(self) -> None:
+        if not self.get(lib.waft_axes):
+            raise InputError("the last reset was refused; reset the model again")
 
     def get(self, function: Callable[..., Any], *arguments: object) -> Any:
         """Calls a function that cannot fail."""
@@ -84,4 +110,4 @@ class Handle:
     def _flush_messages(self) -> None:
         while self._messages:
             is_warning, text = self._messages.pop(0)
-            (_warn if is_warning else logging.getLogger("waft").info)(decode(text))
+            (warn if is_warning else logging.getLogger("waft").info)(decode(text))

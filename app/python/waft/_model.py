@@ -11,11 +11,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NoReturn
 
+from numpy.typing import ArrayLike
+
 from ._arrays import ArrayBorrower
 from ._errors import InputError, Stopped
 from ._handle import Handle
 from ._library import BUSY, WaftLayer, decode, encode, lib
+from ._maps import Cells, Maps, to_cells
 from ._parameters import Parameters
+from ._start import Settings, format_value, start
 from .networks import layers_of
 
 if TYPE_CHECKING:
@@ -25,6 +29,7 @@ FilePath = str | os.PathLike[str]
 Outcome = Literal["applied", "waiting", "superseded"]
 
 _OUTCOMES: list[Outcome] = ["applied", "waiting", "superseded"]  # by WaftOutcome
+_RUN_OPTIONS = ("output", "steps", "force", "resume", "max_wall")
 _MAX_STEPS = 2**63 - 1
 _SECONDS_PER_CALL = 0.05  # Python sees Ctrl-C only between calls
 
@@ -59,32 +64,40 @@ class Picture(bytes):
     __str__ = __repr__
 
 
-def _format_value(value: object) -> str:
-    """Formats a value as it is written in a scenario or on the command line."""
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    is_scalar = isinstance(value, str) or getattr(value, "ndim", None) == 0
-    if isinstance(value, Iterable) and not is_scalar:
-        return ", ".join(map(_format_value, value))
-    return "none" if value is None else str(value)
+def _to_cells(maps: Mapping[str, ArrayLike] | None) -> dict[str, Cells]:
+    return {name: to_cells(name, values) for name, values in (maps or {}).items()}
+
+
+def _read_grid(handle: Handle) -> Grid:
+    def along_axes(function: Any) -> tuple[Any, ...]:
+        return tuple(handle.get(function, axis) for axis in range(handle.get(lib.waft_axes)))
+
+    return Grid(*map(along_axes, (lib.waft_cells, lib.waft_origin, lib.waft_spacing)))
 
 
 class Model:
     """A model that has been started, from `load` or `loads`. Any thread may use it."""
 
     def __init__(self, handle: Handle) -> None:
-        def along_axes(function: Any) -> tuple[Any, ...]:
-            return tuple(handle.get(function, axis) for axis in range(handle.get(lib.waft_axes)))
-
         self._handle = handle
         self._parameters = Parameters(handle)
         self._borrower = ArrayBorrower(handle)
-        self._grid = Grid(*map(along_axes, (lib.waft_cells, lib.waft_origin, lib.waft_spacing)))
+        self._grid = _read_grid(handle)
 
     @property
     def parameters(self) -> Parameters:
         """To read, and to assign to: `model.parameters["tap"] = 5`."""
         return self._parameters
+
+    @property
+    def maps(self) -> Maps:
+        """To read, and to assign arrays to: `model.maps["D"] = array`."""
+        return Maps(self._handle)
+
+    @property
+    def outputs(self) -> list[Path]:
+        """The files that this run writes. Empty with `output=None`."""
+        return [Path(path) for path in self._handle.outputs]
 
     @property
     def grid(self) -> Grid:
@@ -112,20 +125,48 @@ class Model:
         """Takes that many steps, or those that are left. After Ctrl-C, the model can continue."""
         wanted = operator.index(steps)
         if wanted and not self._take_steps(wanted):
+            self._handle.check_loaded()
             raise InputError(f"the run is over, after step {self.steps_done}")
 
     def run(self) -> None:
         """Steps to the end, and completes the output. The last state can still be read."""
         if self.running:
             self._take_steps(_MAX_STEPS)
-        self._finish()
+        self._handle.finish()
+
+    def reset(
+        self,
+        overrides: Mapping[str, object] | None = None,
+        /,
+        *,
+        maps: Mapping[str, ArrayLike] | None = None,
+        **changes: object,
+    ) -> None:
+        """Finishes the run, and starts the model as it was loaded, with changes for this run only.
+
+        `reset(D=0.5, seed=2)` gives the bits of a fresh load with those values, on the same back
+        end and kernels. `overrides` and `maps` are as for `load`. A keyword is a parameter, or else
+        `seed`, or one of the options `output`, `steps`, `force`, `resume` and `max_wall`.
+        """
+        handle = self._handle
+        with handle.lock:
+            settings = self._sort_changes(overrides or {}, _to_cells(maps), changes)
+            self._borrower.expire()
+            handle.reset()
+            try:
+                start(handle, settings, lambda: handle.call(lib.waft_reload))
+            except BaseException:
+                handle.abandon_start()
+                raise
+            self._parameters._list()
+            self._grid = _read_grid(handle)
 
     def close(self) -> None:
         """Completes the output, with a checkpoint if steps are left, and frees the model."""
         with self._handle.lock, contextlib.suppress(Stopped):
             try:
                 if self._handle.is_open and not self._handle.ended:
-                    self._finish()
+                    self._handle.finish()
             finally:
                 self._handle.destroy()
 
@@ -141,8 +182,9 @@ class Model:
     def array(self, name: str, *, writable: bool = False) -> Any:
         """The model's own memory: a NumPy array on the CPU, and a DeviceArray on a GPU.
 
-        The name is a field's or a density's, or such as "beetle.energy", "beetle.cell.x" or
-        "beetle.id". The array holds the state only until the next step or command: get it again.
+        The name is a field's, a density's or a steady map's, or such as "beetle.energy",
+        "beetle.cell.x" or "beetle.id". The array holds the state only until the next step or
+        command: get it again.
         """
         return self._borrower.borrow(name, self._grid.cells, bool(writable))
 
@@ -182,7 +224,7 @@ class Model:
     ) -> Picture:
         """Draws the present state. Keys of [view], in a mapping or by name, apply to it only."""
         changes = [
-            encode(f"view.{k}={_format_value(v)}") for k, v in {**(view or {}), **keys}.items()
+            encode(f"view.{k}={format_value(v)}") for k, v in {**(view or {}), **keys}.items()
         ]
         listed = (ctypes.c_char_p * (len(changes) + 1))(*changes)
         width, height = size
@@ -205,6 +247,24 @@ class Model:
             return "<waft.Model, closed>"
         return f"<waft.Model on {self.backend}, after step {self.steps_done} (t = {self.time:g})>"
 
+    def _sort_changes(
+        self, overrides: Mapping[str, object], maps: dict[str, Cells], changes: Mapping[str, object]
+    ) -> Settings:
+        keys, options = {}, {}
+        for name, value in [*overrides.items(), *changes.items()]:
+            if "." in name:
+                keys[name] = value
+            elif name in self._parameters:
+                keys[f"parameters.{name}"] = value
+            elif name == "seed":
+                keys["run.seed"] = value
+            elif name in _RUN_OPTIONS:
+                options[name] = value
+            else:
+                known = ", ".join([*self._parameters, "seed", *_RUN_OPTIONS])
+                raise InputError(f"a reset cannot change '{name}'; it takes {known}")
+        return Settings(keys, maps, options, is_reset=True)
+
     def _take_steps(self, steps: int) -> int:
         """Returns the number of steps taken."""
         if self._handle.ended:
@@ -223,44 +283,39 @@ class Model:
                 self._borrower.expire()
         return steps - left.value
 
-    def _finish(self) -> None:
-        self._handle.call(lib.waft_finish)
-        self._handle.ended = True
 
-
-def _start(
-    path: FilePath,
-    text: str | None,
-    overrides: Mapping[str, object] | None,
-    options: Mapping[str, object],
-) -> Model:
+def _open(path: FilePath, text: str | None, settings: Settings) -> Model:
     handle = Handle()
-    try:
-        for name, value in options.items():
-            handle.call(
-                lib.waft_set_option, encode(name.replace("_", "-")), encode(_format_value(value))
-            )
-        for key, value in (overrides or {}).items():
-            handle.call(lib.waft_set_key, encode(f"{key}={_format_value(value)}"))
+
+    def load_scenario() -> None:
         if text is None:
             handle.call(lib.waft_load, encode(path))
         else:
             handle.call(lib.waft_load_text, encode(path), encode(text))
-        handle.call(lib.waft_start)
-        handle.call(lib.waft_keep_rows)
+
+    try:
+        handle.call(lib.waft_keep_inputs)
+        start(handle, settings, load_scenario)
         return Model(handle)
     except BaseException:
         handle.destroy()  # a notebook keeps the traceback, and so would keep the output open
         raise
 
 
-def load(path: FilePath, overrides: Mapping[str, object] | None = None, **options: object) -> Model:
+def load(
+    path: FilePath,
+    overrides: Mapping[str, object] | None = None,
+    *,
+    maps: Mapping[str, ArrayLike] | None = None,
+    **options: object,
+) -> Model:
     """Reads a scenario, and makes its first state.
 
-    `overrides` are as for --set: {"field.scent.decay": 0.1}. `options` are the command line's:
-    `steps=100`, `backend="cpu"`, `force=True`. With `output=None`, nothing is written.
+    `overrides` are as for --set: {"field.scent.decay": 0.1}. `maps` gives an array of the grid's
+    shape to each [map.NAME] that it names. `options` are the command line's: `steps=100`,
+    `backend="cpu"`, `force=True`. With `output=None`, nothing is written.
     """
-    return _start(path, None, overrides, options)
+    return _open(path, None, Settings(overrides or {}, _to_cells(maps), options))
 
 
 def loads(
@@ -268,7 +323,8 @@ def loads(
     overrides: Mapping[str, object] | None = None,
     *,
     path: FilePath = "scenario.ini",
+    maps: Mapping[str, ArrayLike] | None = None,
     **options: object,
 ) -> Model:
     """As `load`, from text. `path` names it in messages, and locates its input files."""
-    return _start(path, text, overrides, options)
+    return _open(path, text, Settings(overrides or {}, _to_cells(maps), options))

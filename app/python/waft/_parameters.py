@@ -13,7 +13,12 @@ class Parameters(Mapping[str, float]):
 
     def __init__(self, handle: Handle) -> None:
         self._handle = handle
-        self._indices = {name: i for i, name in enumerate(handle.names(lib.waft_parameter_name))}
+        self._indices: dict[str, int] = {}
+        self._list()
+
+    def _list(self) -> None:
+        names = self._handle.names(lib.waft_parameter_name)
+        self._indices = {name: i for i, name in enumerate(names)}
 
     def __getitem__(self, name: str) -> float:
         return float(self._handle.get(lib.waft_parameter_value, self._indices[name]))
@@ -23,8 +28,11 @@ class Parameters(Mapping[str, float]):
             raise KeyError(name)
         with self._handle.lock:
             if not self._handle.get(lib.waft_is_running):
-                raise InputError(f"the run is over, so {name} cannot change")
+                raise InputError(f"the run is over, so {name} cannot change; give it to reset()")
             self._handle.call(lib.waft_do, encode(f"set {name} {float(value)!r}"), None)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._indices
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._indices)

@@ -1,7 +1,7 @@
 /* gridded.c: reads a map's time slices, and prefetches one on a thread. */
 #include "io/input/gridded/gridded.h"
 
-#include "io/input/gridded/regrid.h"
+#include "io/input/gridded/slice_cache.h"
 #include "io/input/timeline/time_lookup.h"
 #include "io/util/hash.h"
 #include "io/util/thread.h"
@@ -122,7 +122,8 @@ size_t gridded_first_slice(const Gridded *gridded) {
 
 static void load_slice(Gridded *gridded, SliceBuffer *buffer) {
     TimeSlice *slice = &timeline_of(gridded)->slices.at[buffer->slice];
-    buffer->ok = regrid(&buffer->cells, &gridded->variables, buffer->slice, false, &buffer->diag);
+    buffer->ok = slice_cache_regrid(&buffer->cells, &gridded->variables, buffer->slice, false,
+                                    &buffer->diag);
     /* A product, so that the subdomains' hashes still add up. */
     slice->hash = buffer->cells.hash * (hash_number(0, slice->file_time) | 1);
     slice->is_hashed = buffer->ok;
@@ -233,7 +234,7 @@ bool gridded_refuse_gaps(Gridded *gridded, const bool *excused, Diag *diag) {
     double bytes = 0;
     for (size_t nth = 1; scan.ok && nth < count && bytes < MAX_CHECKED_BYTES; nth++) {
         scan.slice = time_lookup_nth_used(timeline, nth);
-        scan.ok = regrid(&scan.cells, &gridded->variables, scan.slice, true, diag) &&
+        scan.ok = slice_cache_regrid(&scan.cells, &gridded->variables, scan.slice, true, diag) &&
                   check_gaps(gridded, &scan, diag);
         bytes += fmax(scan.cells.bytes, MIN_READ_BYTES);
     }

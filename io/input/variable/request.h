@@ -3,6 +3,7 @@
 
 #include "io/geo/projection.h"
 #include "io/text/calendar.h"
+#include "io/util/byte_cache.h"
 #include "io/util/diag.h"
 
 #include <stddef.h>
@@ -54,6 +55,8 @@ typedef struct {
     GriddedFill missing, outside; /* for cells in gaps, and for cells beyond the file */
     bool single;                  /* the cells are floats, else doubles */
     Place file_place, variable_place;
+    ByteCache *cache;   /* borrowed, or NULL: keeps the regridded slices */
+    uint64_t cache_key; /* differs for requests, or files, that may give other cells */
 } GriddedRequest;
 
 /* Whether the model is known to be in metres and seconds. */

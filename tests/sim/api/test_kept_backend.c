@@ -1,6 +1,6 @@
-/* test_worker_backend.c: one back end runs several models, reuses its kernels, and matches the
+/* test_kept_backend.c: one back end runs several models, reuses its kernels, and matches the
    reference. */
-#include "sim/sweep/worker_backend.h"
+#include "sim/api/kept_backend.h"
 #include "tests/sim/steer/handles.h"
 
 static const char *pond(int seed) {
@@ -9,7 +9,7 @@ static const char *pond(int seed) {
                          seed, seed);
 }
 
-static uint64_t digest_on(WorkerBackend *worker, Platform platform, const char *text) {
+static uint64_t digest_on(KeptBackend *worker, Platform platform, const char *text) {
     Waft *waft = waft_create();
     waft->options.mode = (ModeChoice)(MODE_CHOICE_LAUNCHES + platform.mode);
     assert_waft(waft, waft_set_option(waft, "output", "none"));
@@ -17,7 +17,7 @@ static uint64_t digest_on(WorkerBackend *worker, Platform platform, const char *
     waft->backend = worker->backend;
     waft->kernel_table = &worker->kernel_table;
     uint64_t digest = handle_digest(waft);
-    worker_backend_reset(worker);
+    kept_backend_reset(worker);
     assert_non_null(worker->backend);
     return digest;
 }
@@ -26,7 +26,7 @@ static void later_members_compile_nothing_and_match_the_reference(void **state) 
     Platform platforms[PLATFORMS_MAX];
     int count = handle_platforms(platforms);
     for (const Platform *platform = platforms + 1; platform < platforms + count; platform++) {
-        WorkerBackend worker = {.backend = platform_open(*platform, true)};
+        KeptBackend worker = {.backend = platform_open(*platform, true)};
         size_t kernels = 0;
         for (int seed = 1; seed <= 3; seed++) {
             assert_int_equal(digest_on(&worker, *platform, pond(seed)),
@@ -35,7 +35,7 @@ static void later_members_compile_nothing_and_match_the_reference(void **state) 
         }
         assert_true(kernels > 0);
         assert_int_equal(worker.kernel_table.count, kernels);
-        worker_backend_close(&worker);
+        kept_backend_close(&worker);
     }
 }
 

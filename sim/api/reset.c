@@ -1,0 +1,142 @@
+/* reset.c: the public interface to running a model again.
+
+   The next run is planned afresh from the scenario's text, so no state of any part of the model can
+   carry over. Only what is slow to make is kept: the back end, its kernels, and the input cache. */
+#include "sim/api/reset.h"
+
+#include "io/text/word.h"
+#include "sim/api/outputs.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const size_t INPUT_CACHE_BYTES = (size_t)512 << 20;
+
+void reset_point_free(ResetPoint *point) {
+    free(point->path);
+    free(point->text);
+    free(point->output);
+    free(point->steps);
+    free(point->unused_outputs);
+    *point = (ResetPoint){0};
+}
+
+static bool copy_text(char **to, const char *text, Diag *diag) {
+    char *copy = text ? strdup(text) : NULL;
+    if (text && !copy) return diag_no_memory(diag);
+    free(*to);
+    *to = copy;
+    return true;
+}
+
+static bool open_cache(Waft *waft) {
+    if (!waft->input_cache) waft->input_cache = byte_cache_create(INPUT_CACHE_BYTES);
+    return waft->input_cache || diag_no_memory(&waft->diag);
+}
+
+WaftStatus waft_keep_inputs(Waft *waft) {
+    return handle_status(waft, handle_begin_call(waft, HANDLE_NEW) && open_cache(waft));
+}
+
+/* Options, keys and maps */
+
+static bool remember_first_load(ResetPoint *point, const Waft *waft, Diag *diag) {
+    const Options *options = &waft->options;
+    const GivenMaps *maps = &waft->given_maps;
+    point->max_wall = options->max_wall;
+    point->assignment_count = options->assignments.count;
+    point->map_count = 0;
+    while (point->map_count < maps->count && !maps->at[point->map_count].is_state)
+        point->map_count++;
+    return copy_text(&point->output, options->output, diag) &&
+           copy_text(&point->steps, options->steps, diag);
+}
+
+static bool remember(Waft *waft) {
+    ResetPoint *point = &waft->reset_point;
+    Diag *diag = &waft->diag;
+    if (waft->state == HANDLE_NEW) return point->text || handle_check_state(waft, HANDLE_LOADED);
+    return (point->text || remember_first_load(point, waft, diag)) &&
+           copy_text(&point->path, waft->model.ini.path, diag) &&
+           copy_text(&point->text, waft->model.ini.text, diag);
+}
+
+static bool restore_first_load(Waft *waft) {
+    ResetPoint *point = &waft->reset_point;
+    Options *options = &waft->options;
+    while (options->assignments.count > point->assignment_count) {
+        Assignment *last = &options->assignments.at[--options->assignments.count];
+        free(last->text);
+        free(last->origin);
+    }
+    given_maps_truncate(&waft->given_maps, point->map_count);
+    options->force = options->resume = point->names_output = false;
+    options->max_wall = point->max_wall;
+    options->started_at = wall_seconds();
+    options->interrupted_by = NULL;
+    return copy_text(&options->output, point->output, &waft->diag) &&
+           copy_text(&options->steps, point->steps, &waft->diag);
+}
+
+bool reset_note_option(ResetPoint *point, const char *name, Diag *diag) {
+    point->names_output |= strcasecmp(name, "output") == 0;
+    return !point->text || word_is_among(span_of(name), "output steps force resume max-wall") ||
+           diag_refuse(diag, NOWHERE,
+                       "after a reset, only the options output, steps, force, resume and max-wall "
+                       "can change, and not '%s'",
+                       name);
+}
+
+/* Outputs */
+
+/* Its outputs then hold only the first state, which the scenario gives again. */
+static bool has_not_begun(const Waft *waft) {
+    return waft_is_running(waft) && !waft_steps_done(waft) && !waft->run.server.lamport_time &&
+           !waft->options.resume;
+}
+
+bool reset_choose_outputs(Waft *waft) {
+    ResetPoint *point = &waft->reset_point;
+    Options *options = &waft->options;
+    if (!point->text || options->force || options->resume) return true;
+    char *paths = outputs_join_paths(waft);
+    if (!paths) return diag_no_memory(&waft->diag);
+    options->force = point->unused_outputs && strcmp(point->unused_outputs, paths) == 0;
+    free(paths);
+    return options->force || point->names_output || outputs_number(waft);
+}
+
+/* The reset */
+
+static bool check_alone(Waft *waft) {
+    waft->diag.kind = DIAG_NONE;
+    return !waft->controllers ||
+           diag_refuse(&waft->diag, NOWHERE, "destroy the model's controllers before a reset");
+}
+
+/* False if the run's output could not be completed. */
+static bool end_run(Waft *waft) {
+    ResetPoint *point = &waft->reset_point;
+    free(point->unused_outputs);
+    point->unused_outputs = NULL;
+    if (waft->state != HANDLE_RUNNING) return true;
+    if (!handle_begin_call(waft, HANDLE_RUNNING)) return false;
+    if (has_not_begun(waft)) point->unused_outputs = outputs_join_paths(waft);
+    return handle_end_run(waft, true) != WAFT_FAILED;
+}
+
+WaftStatus waft_reset(Waft *waft) {
+    if (!check_alone(waft) || !remember(waft) || !open_cache(waft) || !end_run(waft))
+        return handle_end_call(waft, false);
+    handle_free_run(waft);
+    kept_backend_reset(&waft->kept);
+    byte_cache_trim(waft->input_cache);
+    return handle_status(waft, restore_first_load(waft));
+}
+
+WaftStatus waft_reload(Waft *waft) {
+    const ResetPoint *point = &waft->reset_point;
+    return point->text ? waft_load_text(waft, point->path, point->text)
+                       : handle_status(waft, diag_refuse(&waft->diag, NOWHERE,
+                                                         "the model has not been reset"));
+}

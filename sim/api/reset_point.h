@@ -1,0 +1,18 @@
+/* reset_point.h: what waft_reset takes a handle back to. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* A zeroed ResetPoint is that of a handle that has never been reset. */
+typedef struct {
+    char *path, *text; /* of the scenario that was last loaded */
+
+    /* As at the first load. */
+    char *output, *steps;
+    double max_wall;
+    size_t assignment_count, map_count;
+
+    bool names_output;    /* the option `output` has been set since the reset */
+    char *unused_outputs; /* the paths of the last run's, if it ended before it had begun */
+} ResetPoint;
