@@ -139,13 +139,15 @@ WAFT_API const char *
 waft_backend(const Waft *waft); /* "cpu", "cuda", or "none" if no step was left */
 WAFT_API int64_t waft_steps_done(const Waft *waft);
 WAFT_API double waft_time(const Waft *waft);
+/* `key` is "units" or "calendar", as CF has them. Returns NULL if the run has no `start`. */
+WAFT_API const char *waft_time_label(Waft *waft, const char *key);
 WAFT_API uint64_t waft_digest(const Waft *waft); /* of the last step's fields and agents */
 
 WAFT_API size_t waft_telemetry_count(const Waft *waft);
 WAFT_API const char *waft_telemetry_name(const Waft *waft, size_t index);
 WAFT_API double waft_telemetry_value(const Waft *waft, size_t index); /* latest */
 
-/* After waft_start: records the telemetry rows in memory from now on. */
+/* After waft_start: records the rows of telemetry, receptors and fates in memory from now on. */
 WAFT_API WaftStatus waft_keep_rows(Waft *waft);
 
 /* Returns the rows recorded before the current step, and then one measured now. Each row is the
@@ -172,6 +174,22 @@ WAFT_API const char *waft_map_name(const Waft *waft, size_t index); /* a vector 
 WAFT_API const char *waft_kind_name(const Waft *waft, size_t index);
 WAFT_API const char *waft_state_name(const Waft *waft, size_t kind, size_t index);
 WAFT_API int waft_state_holds_ids(const Waft *waft, size_t kind, size_t index);
+WAFT_API const char *waft_state_label(const Waft *waft, size_t kind, size_t index, size_t value);
+WAFT_API int waft_kind_has_fates(const Waft *waft, size_t kind);
+
+/* Statistics, and deposits such as "dust_deposited". The labels are as for a field. */
+WAFT_API const char *waft_statistic_name(const Waft *waft, size_t index);
+WAFT_API const char *waft_statistic_label(const Waft *waft, size_t index, const char *key);
+WAFT_API int waft_statistic_has_axis(const Waft *waft, size_t index, int axis);
+/* The coordinate that `at.x`, `at.y` or `at.z` gives; else NaN. */
+WAFT_API double waft_statistic_plane(const Waft *waft, size_t index, int axis);
+
+WAFT_API const char *waft_receptor_set_name(const Waft *waft, size_t set);
+WAFT_API const char *waft_receptor_name(const Waft *waft, size_t set, size_t index);
+WAFT_API double waft_receptor_coordinate(const Waft *waft, size_t set, size_t index, int axis);
+/* What the set samples, and its units or NULL. */
+WAFT_API const char *waft_receptor_field(const Waft *waft, size_t set, size_t index);
+WAFT_API const char *waft_receptor_units(const Waft *waft, size_t set, size_t index);
 
 WAFT_API int waft_axes(const Waft *waft);
 WAFT_API int waft_cells(const Waft *waft, int axis); /* 1 along an axis that the grid lacks */
@@ -201,6 +219,28 @@ WAFT_API WaftStatus waft_read_ids(Waft *waft, const char *name, int64_t *ids, si
 WAFT_API WaftStatus waft_read_agents(Waft *waft, const char *name, double *values, size_t count);
 WAFT_API WaftStatus waft_write_agents(Waft *waft, const char *name, const double *values,
                                       size_t count);
+
+/* What is gathered over the run. `count` must be the number of values. */
+
+/* A statistic as it stands: a value for each cell along the axes that it has, x varying fastest. */
+WAFT_API WaftStatus waft_read_statistic(Waft *waft, const char *name, double *values, size_t count);
+
+/* The periods of [receptors.SET] that have ended since waft_keep_rows. The column "time" has the
+   end of each. A field has a value for each period and receptor, with the receptor varying fastest.
+ */
+WAFT_API WaftStatus waft_count_periods(Waft *waft, const char *set, size_t *count);
+WAFT_API WaftStatus waft_read_receptors(Waft *waft, const char *set, const char *column,
+                                        double *values, size_t count);
+
+/* The agents of a kind that have gone since waft_keep_rows, in the order of the output's rows. The
+   columns are "time", "cause", the axes and the states; "id", and a state that holds ids, are read
+   as ids. */
+typedef enum { WAFT_DIED, WAFT_CAUGHT, WAFT_LEFT } WaftCause;
+WAFT_API WaftStatus waft_count_fates(Waft *waft, const char *kind, size_t *count);
+WAFT_API WaftStatus waft_read_fates(Waft *waft, const char *kind, const char *column,
+                                    double *values, size_t count);
+WAFT_API WaftStatus waft_read_fate_ids(Waft *waft, const char *kind, const char *column,
+                                       int64_t *ids, size_t count);
 
 /* Zero-copy access to the model's own memory, on the host or the GPU. An array holds the state
    until the next step or command. It stays allocated until it is released, even after

@@ -59,6 +59,12 @@ int waft_state_holds_ids(const Waft *waft, size_t kind, size_t index) {
            waft->model.kinds.at[kind]->states[index].holds_ids;
 }
 
+const char *waft_state_label(const Waft *waft, size_t kind, size_t index, size_t value) {
+    if (!waft_state_name(waft, kind, index)) return NULL;
+    const AgentState *state = &waft->model.kinds.at[kind]->states[index];
+    return value < (size_t)state->label_count ? state->labels[value] : NULL;
+}
+
 static bool is_axis(int axis) { return axis >= 0 && axis < 3; }
 
 int waft_axes(const Waft *waft) { return waft->model.builder.grid.axes; }

@@ -68,6 +68,7 @@ void handle_free_run(Waft *waft) {
     run_free(&waft->run);
     simulation_close(&waft->simulation);
     telemetry_rows_free(&waft->rows);
+    table_store_free(&waft->tables);
     model_free(&waft->model);
     waft->state = HANDLE_NEW;
     waft->observer = NULL;

@@ -3,11 +3,13 @@
 
 #include "sim/api/kept_backend.h"
 #include "sim/api/reset_point.h"
+#include "sim/api/table_store.h"
 #include "sim/api/telemetry_rows.h"
 #include "sim/live/observer.h"
 #include "sim/run/bench.h"
 #include "sim/run/run.h"
 #include "solvers/forcing/map_given.h"
+#include "solvers/forcing/run_calendar.h"
 
 typedef enum { HANDLE_NEW, HANDLE_LOADED, HANDLE_RUNNING, HANDLE_FINISHED } HandleState;
 
@@ -29,7 +31,9 @@ struct Waft {
     char *report;
     WaftReply reply; /* waft_do's last */
     TelemetryRows rows;
-    Observer *observer; /* NULL until a picture is drawn */
+    TableStore tables;
+    RunTimeUnits time_units; /* waft_time_label's last */
+    Observer *observer;      /* NULL until a picture is drawn */
     _Atomic(int) controllers;
 
     /* These outlast a reset, as the options do. */

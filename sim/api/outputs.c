@@ -6,9 +6,11 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 const char *waft_output_path(const Waft *waft, size_t index) {
-    return index == 0 ? waft->model.output.path : NULL;
+    return index < model_output_count(&waft->model) ? model_output(&waft->model, index)->path
+                                                    : NULL;
 }
 
 char *outputs_join_paths(const Waft *waft) {
@@ -23,14 +25,33 @@ char *outputs_join_paths(const Waft *waft) {
     return NULL;
 }
 
-bool outputs_number(Waft *waft) {
-    OutputConfig *output = &waft->model.output;
+static const char *find_unused(const char *wanted, Pool *pool, Diag *diag) {
     char path[PATH_MAX];
-    if (!output->path) return true;
-    if (!path_find_unused(path, output->path, '-', 2, &waft->diag)) return false;
-    output->path = pool_format(waft->model.builder.pool, "%s", path);
-    output->checkpoint_path = pool_format(waft->model.builder.pool, "%s.ckpt", path);
-    return plan_ok(&waft->model.builder.plan);
+    return wanted && path_find_unused(path, wanted, '-', 2, diag) ? pool_format(pool, "%s", path)
+                                                                  : NULL;
+}
+
+/* A further output that is named after the first one follows it, so that the run can be resumed by
+   the first one's name. */
+bool outputs_number(Waft *waft) {
+    Model *model = &waft->model;
+    Pool *pool = model->builder.pool;
+    const char *wanted = model->output.path;
+    if (!wanted) return true;
+    const char *first = find_unused(wanted, pool, &waft->diag);
+    if (!first) return false;
+    for (size_t i = 0; i < model->further_outputs.count; i++) {
+        OutputConfig *further = &model->further_outputs.at[i];
+        const char *by_default = output_config_further_path(pool, wanted, further->name);
+        const char *path = by_default && strcmp(by_default, further->path) == 0
+                               ? output_config_further_path(pool, first, further->name)
+                               : further->path;
+        if (!(path = find_unused(path, pool, &waft->diag))) return false;
+        further->path = path;
+    }
+    model->output.path = first;
+    model->output.checkpoint_path = pool_format(pool, "%s.ckpt", first);
+    return plan_ok(&model->builder.plan);
 }
 
 WaftStatus waft_number_outputs(Waft *waft) {

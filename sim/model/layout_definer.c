@@ -3,8 +3,6 @@
 
 #include "solvers/forcing/run_calendar.h"
 
-#include <math.h>
-
 bool layout_reserve_name(LayoutDefiner *definer, const char *name, Place place) {
     if (!name || !plan_ok(&definer->builder->plan)) return false;
     const Symbol *other = symbol_table_find(&definer->taken, name);
@@ -36,15 +34,8 @@ int layout_add_dimension(const LayoutDefiner *definer, const char *name, size_t 
 int layout_add_time(LayoutDefiner *definer, const char *name, Place place, int dimension) {
     int variable = layout_add_variable(definer, name, place, DATASET_DOUBLE, 1, &dimension);
     const ModelBuilder *builder = definer->builder;
-    char date[32];
-    double start = run_calendar_start(builder);
-    calendar_format(builder->calendar, floor(start), date);
-    /* A start with a fraction of a second keeps it. %f would print the locale's decimal mark. */
-    int microseconds = (int)fmin(round(1e6 * (start - floor(start))), 999999);
-    const char *since =
-        microseconds ? pool_format(builder->pool, "seconds since %s.%06d", date, microseconds)
-                     : pool_format(builder->pool, "seconds since %s", date);
-    layout_set_text(definer, variable, "units", builder->has_start ? since : "1");
+    layout_set_text(definer, variable, "units",
+                    builder->has_start ? run_calendar_units(builder).text : "1");
     layout_set_text(definer, variable, "calendar",
                     builder->has_start ? calendar_name(builder->calendar) : NULL);
     layout_set_text(definer, variable, "long_name", "time");

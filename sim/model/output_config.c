@@ -264,6 +264,11 @@ static bool read_first(OutputConfig *out, ModelBuilder *builder, const Clock *cl
            read_minutes(out, builder, section);
 }
 
+const char *output_config_further_path(Pool *pool, const char *first, const char *name) {
+    const char *ending = strrchr(first, '.');
+    return pool_format(pool, "%.*s.%s%s", (int)(ending - first), first, name, ending);
+}
+
 /* By default, and for the members of a sweep, [output.b] of a.nc is a.b.nc. */
 static bool read_further(OutputConfig *out, const OutputConfig *first, ModelBuilder *builder,
                          const Section *section, const Options *options) {
@@ -282,11 +287,9 @@ static bool read_further(OutputConfig *out, const OutputConfig *first, ModelBuil
             "[output.%s] needs the first output, which keeps the checkpoint; in place of "
             "file = none, give that fields = none and agents = none",
             section->name);
-    const char *ending = first->path ? strrchr(first->path, '.') : NULL;
-    if (!ending) out->path = NULL;
+    if (!first->path) out->path = NULL;
     else if (!file || options->is_member)
-        out->path = pool_format(builder->pool, "%.*s.%s%s", (int)(ending - first->path),
-                                first->path, section->name, ending);
+        out->path = output_config_further_path(builder->pool, first->path, section->name);
     return plan_ok(&builder->plan);
 }
 

@@ -56,6 +56,9 @@ bool output_config_read_all(OutputConfig *first, FurtherOutputs *further, ModelB
                             const Kinds *kinds, const Clock *clock, const Ini *scenario,
                             const Options *options);
 
+/* The default path of [output.NAME], from that of the first output. NULL if out of memory. */
+const char *output_config_further_path(Pool *pool, const char *first, const char *name);
+
 /* Shortens the default spacing of the rows, so that each frame has one. */
 void output_config_put_rows_at_frames(OutputConfig *config, const Clock *clock);
 

@@ -3,6 +3,7 @@
 #include "solvers/forcing/run_calendar.h"
 
 #include <math.h>
+#include <stdio.h>
 
 /* The first time in the run at which the dates differ, or infinity. Two different calendars part
    within 200 years, so the loop is short however long the run. */
@@ -64,4 +65,16 @@ bool run_calendar_check(ModelBuilder *builder) {
 double run_calendar_start(const ModelBuilder *builder) {
     return builder->has_start ? calendar_seconds(builder->calendar, builder->written_start.date)
                               : 0;
+}
+
+RunTimeUnits run_calendar_units(const ModelBuilder *builder) {
+    RunTimeUnits units;
+    char date[32], fraction[16] = "";
+    double start = run_calendar_start(builder);
+    calendar_format(builder->calendar, floor(start), date);
+    /* A start with a fraction of a second keeps it. %f would print the locale's decimal mark. */
+    int microseconds = (int)fmin(round(1e6 * (start - floor(start))), 999999);
+    if (microseconds) snprintf(fraction, sizeof fraction, ".%06d", microseconds);
+    snprintf(units.text, sizeof units.text, "seconds since %s%s", date, fraction);
+    return units;
 }

@@ -12,3 +12,10 @@ bool run_calendar_check(ModelBuilder *builder);
 
 /* `[run] start`, in seconds since 1970 in the run's calendar. */
 double run_calendar_start(const ModelBuilder *builder);
+
+typedef struct {
+    char text[64];
+} RunTimeUnits;
+
+/* CF's units for the run's times, such as "seconds since 2020-03-01 00:00:00". */
+RunTimeUnits run_calendar_units(const ModelBuilder *builder);

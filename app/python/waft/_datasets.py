@@ -18,20 +18,29 @@ def _read(handle: Handle, function: Callable[..., int], name: str, values: Any) 
     return values
 
 
-def _centres(handle: Handle, axis: int) -> Any:
-    positions = numpy.arange(handle.get(lib.waft_cells, axis)) + 0.5
-    return handle.get(lib.waft_origin, axis) + positions * handle.get(lib.waft_spacing, axis)
+def centres(handle: Handle) -> dict[str, Any]:
+    def along(axis: int) -> Any:
+        positions = numpy.arange(handle.get(lib.waft_cells, axis)) + 0.5
+        return handle.get(lib.waft_origin, axis) + positions * handle.get(lib.waft_spacing, axis)
+
+    return {name: along(axis) for axis, name in enumerate(handle.axes)}
 
 
-def _fields(handle: Handle, sizes: dict[str, int]) -> Variables:
+def labels(
+    handle: Handle,
+    function: Callable[..., bytes | None],
+    *arguments: object,
+    keys: tuple[str, ...] = ("units", "long_name"),
+) -> dict[str, str]:
+    found = {key: handle.get(function, *arguments, encode(key)) for key in keys}
+    return {key: decode(label) for key, label in found.items() if label}
+
+
+def _fields(handle: Handle) -> Variables:
     for index, name in enumerate(handle.names(lib.waft_field_name)):
-        values = _read(handle, lib.waft_read_field, name, numpy.empty(list(sizes.values())))
-        labels = {
-            key: decode(label)
-            for key in ("units", "long_name")
-            if (label := handle.get(lib.waft_field_label, index, encode(key)))
-        }
-        yield name, xarray.Variable(list(sizes), values, labels)
+        values = _read(handle, lib.waft_read_field, name, numpy.empty(handle.shape))
+        attributes = labels(handle, lib.waft_field_label, index)
+        yield name, xarray.Variable(list(reversed(handle.axes)), values, attributes)
 
 
 def _agents(handle: Handle, axes: str) -> Variables:
@@ -56,36 +65,38 @@ def _to_degrees(handle: Handle, x: Any, y: Any) -> Any:
     return degrees
 
 
-def _add_georeference(handle: Handle, data: xarray.Dataset, wkt: str) -> None:
+def add_georeference(
+    handle: Handle, data: xarray.Dataset, kinds: list[str], fields: list[str]
+) -> None:
     def unused(name: str) -> str:
         return unused(f"{name}_") if name in data.variables else name
 
+    if not (wkt := handle.get(lib.waft_crs)):
+        return
     has_y = "y" in data.dims
     if handle.cell_degrees is None:
         y = data["y"].values[:, None] if has_y else 0
         handle.cell_degrees = _to_degrees(handle, data["x"].values, y)
     for name, values in zip(("lon", "lat"), handle.cell_degrees.copy(), strict=True):
         data.coords[unused(name)] = ("y", "x") if has_y else "x", values
-    for kind in handle.names(lib.waft_kind_name):
+    for kind in kinds:
         degrees = _to_degrees(handle, data[f"{kind}_x"], data[f"{kind}_y"] if has_y else 0)
         for name, values in zip(("lon", "lat"), degrees, strict=True):
             data[unused(f"{kind}_{name}")] = f"{kind}_row", values
     mapping = unused("crs")
-    data.coords[mapping] = (), 0, {"crs_wkt": wkt}
-    for name in handle.names(lib.waft_field_name):
+    data.coords[mapping] = (), 0, {"crs_wkt": decode(wkt)}
+    for name in fields:
         data[name].attrs["grid_mapping"] = mapping
 
 
 def state(handle: Handle) -> xarray.Dataset:
     with handle.lock:
         handle.check_loaded()
-        axes = "xyz"[: handle.get(lib.waft_axes)]
-        centres = {name: _centres(handle, axis) for axis, name in enumerate(axes)}
-        sizes = {name: len(centres[name]) for name in reversed(axes)}
-        variables = dict([*_fields(handle, sizes), *_agents(handle, axes)])
-        data = xarray.Dataset(variables, {"time": handle.get(lib.waft_time), **centres})
-        if wkt := handle.get(lib.waft_crs):
-            _add_georeference(handle, data, decode(wkt))
+        variables = dict([*_fields(handle), *_agents(handle, handle.axes)])
+        data = xarray.Dataset(variables, {"time": handle.get(lib.waft_time), **centres(handle)})
+        add_georeference(
+            handle, data, handle.names(lib.waft_kind_name), handle.names(lib.waft_field_name)
+        )
         return data
 
 

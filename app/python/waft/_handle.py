@@ -57,6 +57,10 @@ class Handle:
         return bool(self._pointer)
 
     @property
+    def axes(self) -> str:
+        return "xyz"[: self.get(lib.waft_axes)]
+
+    @property
     def shape(self) -> tuple[int, ...]:
         """Of a field: (z, y, x), less the axes that the grid lacks."""
         return tuple(self.get(lib.waft_cells, axis) for axis in range(self.get(lib.waft_axes)))[
@@ -103,7 +107,7 @@ class Handle:
     def names(self, function: Callable[..., bytes | None], *arguments: object) -> list[str]:
         """Calls a function with each index in turn, until it returns no name."""
         names: list[str] = []
-        while name := self.get(function, *arguments, len(names)):
+        while (name := self.get(function, *arguments, len(names))) is not None:
             names.append(decode(name))
         return names
 

@@ -208,6 +208,30 @@ class Model:
 
         return _datasets.telemetry(self._handle)
 
+    def statistics(self) -> "xarray.Dataset":
+        """The statistics and deposits as they stand."""
+        from . import _reports
+
+        return _reports.statistics(self._handle)
+
+    def receptors(self, name: str | None = None) -> "xarray.Dataset":
+        """The periods of [receptors.NAME] so far, along `time` and `receptor`.
+
+        The name may be left out if the model has one set.
+        """
+        from . import _reports
+
+        return _reports.receptors(self._handle, name)
+
+    def fates(self, kind: str | None = None) -> "xarray.Dataset":
+        """The agents that have gone so far, along `id`, with the `time` and `cause` of each.
+
+        The kind may be left out if `[output] fates` lists one.
+        """
+        from . import _reports
+
+        return _reports.fates(self._handle, kind)
+
     def digest(self) -> str:
         """A hash of the present fields and agents, as the program prints it."""
         with self._handle.lock:

@@ -163,3 +163,13 @@ def test_the_values_of_a_map_are_not_read_again(pond):
     assert bytes_read() - before < Path("rain.nc").stat().st_size / 4
     model.run()
     assert model.telemetry().level[-1] == pytest.approx(FIRST_LEVEL + 16)
+
+
+def test_further_outputs_are_numbered_too():
+    text = Path("pond.ini").read_text(encoding="utf-8") + "[output.b]\n[output.c]\nfile = c.nc\n"
+    with waft.loads(text, output="a.nc", simd="scalar") as model:
+        model.run()
+        model.reset(tap=2)
+        model.run()
+        assert names(model) == ["a-2.nc", "a-2.b.nc", "c-2.nc"]
+    assert [xarray.load_dataset(name).parameter_tap for name in ("c.nc", "c-2.nc")] == [1, 2]

@@ -9,7 +9,8 @@
 enum { CELLS = 12 * 6, MAX_KEYS = 8 };
 
 /* Births and growth, carries, a budget, globals, a series, a timed map with gaps, a steady field,
-   and parameters that first values, the solids, the fills and the plan depend on. */
+   statistics, a deposit, receptors, fates,   and parameters that first values, the solids, the
+   fills and the plan depend on. */
 static const char MARSH[] =
     "[run]\ndt = 0.5\nsteps = 12\n[grid]\ncells = 12, 6\nboundary = noflux\n"
     "solid = x > wall and y < 2\n"
@@ -18,12 +19,14 @@ static const char MARSH[] =
     "[map.heat]\nfile = in.nc\nmissing = filler\n[map.soil]\nvalue = 1 + uniform()\n"
     "[define]\nfiller = gap * x\n"
     "[field.food]\ninitial = 1000 * first * soil\ndiffusion = D * soil\nbudget = yes\n"
-    "reaction = 1e-5 * (rain + heat) + dose\ndecay = 1e-6\n"
+    "reaction = 1e-5 * (rain + heat) + dose\ndecay = 1e-6\ndeposition = 1e-6\n"
     "[field.air]\nsteady = yes\ndiffusion = 1 + D\ndecay = 0.1\nreaction = 1e-3 * food\n"
     "[agents.bug]\ncount = founders\ndiffusion = 0.2\nstate.age = 1000\nnext.age = age + 1e-5\n"
     "take.food = 0.1 * air\nspawn.bug = chance(births)\ndie = chance(0.05)\n"
     "[global]\nstate.dose = 0\nnext.dose = 0.5 * dose + 1e-3 * bugs * uniform()\n"
-    "[telemetry]\nbugs = count(bug)\nfumes = mean(air)\n";
+    "[statistic.high]\nof = air\nmethod = percentile\nlevel = 80\naverage = 1\n"
+    "[statistic.edge]\nof = food\nat.y = 5\n[receptors.posts]\nfile = posts.csv\naverage = 1.5\n"
+    "[output]\nfates = bug\n[telemetry]\nbugs = count(bug)\nfumes = mean(air)\n";
 
 static const char *MARSH_KEYS[] = {
     "parameters.D=0",        "parameters.D=3",           "parameters.first=0",
@@ -34,6 +37,7 @@ static const char *MARSH_KEYS[] = {
 
 static void write_inputs(double scale) {
     scratch_write("rain.csv", pooled_format("t,rain\n0,1\n1,%g\n3,2\n", 5 * scale));
+    scratch_write("posts.csv", "name,x,y\nnear,1,3\nfar,8,4.5\n");
     write_map(
         (NcMap){.is_classic = true,
                 .dims = {DIM("time", 0, 2, 6), DIM("y", 0, 7), DIM("x", 0, 6, 13)},
@@ -72,6 +76,29 @@ static void run_keeping_rows(Waft *waft, const double **table, size_t *rows) {
     assert_waft(waft, waft_read_rows(waft, table, rows));
 }
 
+enum { MAX_GATHERED = 1 << 14 };
+
+/* Of the marsh, one after another. */
+static void read_gathered(Waft *waft, double *to) {
+    size_t periods = 0, fates = 0;
+    assert_waft(waft, waft_count_periods(waft, "posts", &periods));
+    assert_waft(waft, waft_count_fates(waft, "bug", &fates));
+    assert_true(periods > 0 && CELLS + 24 + 2 * periods + 2 * fates <= MAX_GATHERED);
+    assert_waft(waft, waft_read_statistic(waft, "high", to, CELLS));
+    assert_waft(waft, waft_read_statistic(waft, "edge", to += CELLS, 12));
+    assert_waft(waft, waft_read_statistic(waft, "food_deposited", to += 12, 12));
+    assert_waft(waft, waft_read_receptors(waft, "posts", "food", to += 12, 2 * periods));
+    assert_waft(waft, waft_read_fates(waft, "bug", "x", to += 2 * periods, fates));
+    assert_waft(waft, waft_read_fates(waft, "bug", "time", to + fates, fates));
+}
+
+static void expect_same_gathered(Waft *waft, Waft *fresh) {
+    double *got = POOLED_NEW(double, MAX_GATHERED), *want = POOLED_NEW(double, MAX_GATHERED);
+    read_gathered(waft, got);
+    read_gathered(fresh, want);
+    assert_memory_equal(got, want, MAX_GATHERED * sizeof *got);
+}
+
 static void expect_fresh_run(Waft *waft, const char *text, const Changes *changes) {
     Waft *fresh = waft_create();
     assert_waft(fresh, waft_set_option(fresh, "output", "none"));
@@ -87,6 +114,7 @@ static void expect_fresh_run(Waft *waft, const char *text, const Changes *change
     assert_int_equal(waft_digest(waft), waft_digest(fresh));
     assert_int_equal(rows, wanted_rows);
     assert_memory_equal(got, want, rows * (1 + waft_telemetry_count(fresh)) * sizeof *got);
+    if (text == MARSH) expect_same_gathered(waft, fresh);
     waft_destroy(fresh);
 }
 
