@@ -2,27 +2,25 @@
 #include "sim/api/outputs.h"
 
 #include "io/files/path.h"
+#include "io/util/hash.h"
 #include "sim/api/handle.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 const char *waft_output_path(const Waft *waft, size_t index) {
     return index < model_output_count(&waft->model) ? model_output(&waft->model, index)->path
                                                     : NULL;
 }
 
-char *outputs_join_paths(const Waft *waft) {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *out = open_memstream(&text, &size);
-    if (!out) return NULL;
-    for (size_t i = 0; waft_output_path(waft, i); i++)
-        fprintf(out, "%s\n", waft_output_path(waft, i));
-    if (fclose(out) == 0) return text;
-    free(text);
-    return NULL;
+uint64_t outputs_identify(const Waft *waft) {
+    uint64_t hash = 0;
+    for (size_t i = 0; waft_output_path(waft, i); i++) {
+        struct stat status;
+        if (stat(waft_output_path(waft, i), &status) != 0) return 0;
+        hash = hash_word(hash_word(hash, status.st_dev), status.st_ino);
+    }
+    return hash;
 }
 
 static const char *find_unused(const char *wanted, Pool *pool, Diag *diag) {

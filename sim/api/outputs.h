@@ -5,8 +5,8 @@
 
 #include <stdbool.h>
 
-/* A line for each. The caller frees it. NULL if out of memory. */
-char *outputs_join_paths(const Waft *waft);
+/* A hash of the devices and inodes of the files that have those paths now; 0 if one is missing. */
+uint64_t outputs_identify(const Waft *waft);
 
 /* As waft_number_outputs. */
 bool outputs_number(Waft *waft);

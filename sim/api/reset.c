@@ -17,7 +17,6 @@ void reset_point_free(ResetPoint *point) {
     free(point->text);
     free(point->output);
     free(point->steps);
-    free(point->unused_outputs);
     *point = (ResetPoint){0};
 }
 
@@ -99,10 +98,7 @@ bool reset_choose_outputs(Waft *waft) {
     ResetPoint *point = &waft->reset_point;
     Options *options = &waft->options;
     if (!point->text || options->force || options->resume) return true;
-    char *paths = outputs_join_paths(waft);
-    if (!paths) return diag_no_memory(&waft->diag);
-    options->force = point->unused_outputs && strcmp(point->unused_outputs, paths) == 0;
-    free(paths);
+    options->force = point->unused_outputs && point->unused_outputs == outputs_identify(waft);
     return options->force || point->names_output || outputs_number(waft);
 }
 
@@ -116,13 +112,10 @@ static bool check_alone(Waft *waft) {
 
 /* False if the run's output could not be completed. */
 static bool end_run(Waft *waft) {
-    ResetPoint *point = &waft->reset_point;
-    free(point->unused_outputs);
-    point->unused_outputs = NULL;
-    if (waft->state != HANDLE_RUNNING) return true;
-    if (!handle_begin_call(waft, HANDLE_RUNNING)) return false;
-    if (has_not_begun(waft)) point->unused_outputs = outputs_join_paths(waft);
-    return handle_end_run(waft, true) != WAFT_FAILED;
+    const bool is_open = waft->state == HANDLE_RUNNING;
+    if (is_open && !handle_begin_call(waft, HANDLE_RUNNING)) return false;
+    if (!has_not_begun(waft)) waft->reset_point.unused_outputs = 0;
+    return !is_open || handle_end_run(waft, true) != WAFT_FAILED;
 }
 
 WaftStatus waft_reset(Waft *waft) {

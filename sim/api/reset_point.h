@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 /* A zeroed ResetPoint is that of a handle that has never been reset. */
 typedef struct {
@@ -13,6 +14,7 @@ typedef struct {
     double max_wall;
     size_t assignment_count, map_count;
 
-    bool names_output;    /* the option `output` has been set since the reset */
-    char *unused_outputs; /* the paths of the last run's, if it ended before it had begun */
+    bool names_output; /* the option `output` has been set since the reset */
+    /* outputs_identify as the run began. A reset keeps it only if the run had done nothing. */
+    uint64_t unused_outputs;
 } ResetPoint;

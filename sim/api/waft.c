@@ -1,6 +1,7 @@
 /* waft.c: the public interface to loading and running a model. */
 #include "sim/api/handle.h"
 #include "sim/api/internal.h"
+#include "sim/api/outputs.h"
 #include "sim/api/reset.h"
 #include "sim/checkpoint/halo_growth.h"
 #include "sim/run/report.h"
@@ -156,6 +157,7 @@ static WaftStatus open_run(Waft *waft, const CommandScript *script) {
                   &waft->diag))
         return handle_end_run(waft, false);
     waft->state = HANDLE_RUNNING;
+    waft->reset_point.unused_outputs = outputs_identify(waft);
     waft->ring = waft->run.server.ring;
     return WAFT_OK;
 }

@@ -18,7 +18,8 @@ CAUSES = ["died", "caught", "left"]  # by WaftCause
 def _times(handle: Handle, dimensions: tuple[str, ...], values: Any) -> xarray.Variable:
     """Dates if the run has a start, decoded as an output's are."""
     labels = _datasets.labels(handle, lib.waft_time_label, keys=("units", "calendar"))
-    return xarray.decode_cf(xarray.Dataset({"t": (dimensions, values, labels)}))["t"].variable
+    decoded = xarray.decode_cf(xarray.Dataset({"t": (dimensions, values, labels)}))
+    return decoded["t"].variable.load()
 
 
 def _choose(name: str | None, names: list[str], what: str, advice: str) -> str:

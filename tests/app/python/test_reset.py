@@ -91,6 +91,15 @@ def test_each_run_has_an_output_of_its_own(pond, ending):
         assert xarray.load_dataset("a-3.nc").parameter_tap == 3
 
 
+def test_a_run_takes_over_only_the_very_file_that_its_model_wrote(pond):
+    with pond(output="a.nc") as model:
+        Path("a.nc").rename("moved.nc")
+        Path("a.nc").write_text("someone else's")
+        model.reset()
+        assert names(model) == ["a-2.nc"]
+    assert Path("a.nc").read_text() == "someone else's"
+
+
 def test_an_unfinished_run_keeps_its_own_checkpoint(pond):
     with pond(output="a.nc") as model:
         model.step(1)
