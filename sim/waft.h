@@ -154,9 +154,9 @@ WAFT_API WaftStatus waft_keep_rows(Waft *waft);
    time, and then every telemetry value. The table is valid until the next call. */
 WAFT_API WaftStatus waft_read_rows(Waft *waft, const double **table, size_t *rows);
 
-/* Draws the current state to a PNG file. An existing file is replaced, unless it is one of the
-   model's inputs. `keys` is NULL, or a NULL-terminated list of changes to [view] for this picture,
-   such as "view.scale=log". */
+/* Draws the current state to a PNG file; or SVG or PDF, by the name's ending. An existing file is
+   replaced, unless it is one of the model's inputs. `keys` is NULL, or a NULL-terminated list of
+   changes to [view] for this picture, such as "view.scale=log". */
 WAFT_API WaftStatus waft_draw(Waft *waft, const char *path, int width, int height,
                               const char *const *keys);
 

@@ -1,6 +1,14 @@
 find_package(Freetype REQUIRED)
 find_package(Fontconfig REQUIRED)
-waft_layer(waft_draw raster draw playback)
+# For PDF. cairo's headers are enough: it is loaded at run time.
+pkg_check_modules(CAIRO QUIET IMPORTED_TARGET GLOBAL cairo-ft cairo-pdf)
+if(CAIRO_FOUND)
+  waft_layer(waft_draw raster formats draw playback EXCEPT formats/pdf_writer_absent.c)
+  target_include_directories(waft_draw SYSTEM PRIVATE ${CAIRO_INCLUDE_DIRS})
+else()
+  message(STATUS "Without cairo, waft will write no PDF")
+  waft_layer(waft_draw raster formats draw playback EXCEPT formats/pdf_writer.c)
+endif()
 target_link_libraries(waft_draw PUBLIC waft_sim PRIVATE Fontconfig::Fontconfig Freetype::Freetype m)
 
 waft_layer(waft_export export)

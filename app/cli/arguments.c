@@ -19,7 +19,7 @@ static const struct {
     {"converge", "S.ini", "estimate the error of each telemetry result, and say what to refine"},
     {"sweep", "S.ini", "run a scenario with many values for some keys, into the folder -o"},
     {"view", "FILE", "watch and steer a scenario in a window, or play an output there"},
-    {"render", "OUTPUT", "draw a frame as a PNG file, or all of them"},
+    {"render", "OUTPUT", "draw a frame as PNG, SVG or PDF, or a film as MP4 or GIF"},
     {"export", "OUTPUT", "write -o FILE: a table (.csv), a map (.tif), or .vtkhdf for ParaView"},
     {"devices", "", "list the CPU and the GPUs"},
 };
@@ -39,7 +39,7 @@ typedef struct {
 
 static const Flag FLAGS[] = {
     {"--output", "-o", "FILE", FLAG_OPTION, NULL,
-     ".nc, .h5, .zarr or none (default: the scenario's name); render: .png; new: the copy"},
+     ".nc, .h5, .zarr or none (default: the scenario's name); render: a picture; new: the copy"},
     {"--set", NULL, "SECTION.KEY=VALUE", FLAG_KEY, NULL,
      "set or add a key; may be given many times"},
     {"--steps", NULL, "N", FLAG_OPTION, NULL, "run this many steps"},

@@ -1,14 +1,16 @@
-/* render.c: writes one frame, numbered frames or an animation, from an output. */
+/* render.c: writes one frame, numbered frames or a film, from an output. */
 #include "app/cli/render.h"
 
 #include "io/files/path.h"
 #include "sim/status.h"
+#include "viz/draw/base_image.h"
 #include "viz/draw/figure.h"
-#include "viz/draw/scale.h"
+#include "viz/draw/volume.h"
+#include "viz/formats/picture_file.h"
 #include "viz/playback/view_overrides.h"
-#include "viz/raster/png_writer.h"
 
 #include <limits.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,6 +19,7 @@ typedef struct {
     const Arguments *arguments;
     bool force;
     char picture[PATH_MAX];
+    PictureFormat format;
     const char *counter; /* the %d in `picture`, or NULL */
     size_t first, count; /* of the frames */
     double fps;
@@ -24,6 +27,7 @@ typedef struct {
     FileSet inputs;
     ViewSettings view;
     FigureLayout figure;
+    SceneImage image;
     Scene scene;
     Canvas canvas;
     Diag diag;
@@ -52,18 +56,26 @@ static bool choose_name(RenderJob *job, const char *path) {
     }
     for (const char *at = job->picture; given && *at; at++)
         if (skip_counter(at)) job->counter = at;
-    const char *ending = strrchr(job->picture, '.');
-    return (ending && (strcasecmp(ending, ".png") == 0 || strcasecmp(ending, ".apng") == 0)) ||
-           diag_refuse(&job->diag, (Place){"-o", 0},
-                       "cannot write '%s': a picture's name ends in .png", job->picture);
+    job->format = picture_file_format(job->picture);
+    if (job->counter && picture_is_film(job->format))
+        return diag_refuse(&job->diag, (Place){"-o", 0},
+                           "a film is one file, so its name takes no %%d");
+    return job->format || diag_refuse(&job->diag, (Place){"-o", 0},
+                                      "cannot write '%s': a picture's name ends in .png, .svg or "
+                                      ".pdf, and a film's in .mp4 or .gif",
+                                      job->picture);
 }
 
 static bool choose_frames(RenderJob *job, const char *path) {
-    const char *text = value_or(job, "--frame", job->counter ? "all" : "-1");
+    const char *text =
+        value_or(job, "--frame", job->counter || picture_is_film(job->format) ? "all" : "-1");
     long long frames = (long long)playback_count_frames(job->playback);
     if (!frames) return diag_refuse(&job->diag, (Place){path, 0}, "it has no frame yet");
     job->count = (size_t)frames;
-    if (strcasecmp(text, "all") == 0) return true;
+    if (strcasecmp(text, "all") == 0)
+        return job->counter || !picture_is_vector(job->format) ||
+               diag_refuse(&job->diag, (Place){"-o", 0},
+                           "an SVG or a PDF holds one frame; for all, put %%03d in its name");
     char *end = NULL;
     long long frame = strtoll(text, &end, 10);
     if (end == text || *end || frame >= frames || frame < -frames)
@@ -109,34 +121,73 @@ bool render_choose_look(ViewSettings *out, Playback *playback, const Arguments *
     return ok && playback_read_view(playback, out, diag);
 }
 
+static volatile sig_atomic_t stopped_by;
+
+static void note_signal(int number) { stopped_by = number; }
+
+/* A signal takes effect between frames, so that the unfinished file can be removed. */
+static void catch_signals(void) {
+    static const int SIGNALS[] = {SIGINT, SIGTERM, SIGHUP};
+    const struct sigaction action = {.sa_handler = note_signal,
+                                     .sa_flags = SA_RESTART | SA_RESETHAND};
+    for (size_t i = 0; i < COUNT_OF(SIGNALS); i++) {
+        struct sigaction old;
+        if (sigaction(SIGNALS[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
+            sigaction(SIGNALS[i], &action, NULL);
+    }
+}
+
 static bool load(RenderJob *job, size_t frame) {
     Rect plot = job->figure.plot;
+    if (stopped_by) return diag_fail(&job->diag, "stopped");
     return scene_prepare(&job->scene, playback_catalogue(job->playback), &job->view, plot.width,
                          plot.height, &job->diag) &&
            playback_fill(job->playback, &job->scene, frame, &job->diag);
 }
 
-/* Fixes the colour ranges over all frames, so that a colour means the same value in each. */
+/* Fixes the colour ranges over all frames, so that a colour means the same value in each. The last
+   frame decides what is transparent in a volume. */
 static bool fix_ranges(RenderJob *job) {
     ViewSettings *view = &job->view;
-    ValueRange field = {0}, states = {0};
-    if ((view->field_scale.fixed || view->field == VIEW_NONE) &&
-        (view->state_scale.fixed || !view_settings_coloured_kind(view)))
-        return true;
-    for (size_t frame = 0; frame < job->count; frame++) {
+    ValueScale *scales[LAYER_COUNT] = {&view->field_scale, &view->base.scale,
+                                       &view->contours.scale};
+    ValueRange ranges[LAYER_COUNT] = {0}, states = {0};
+    bool all_fixed = view->state_scale.fixed || !view_settings_coloured_kind(view);
+    for (ViewLayer layer = 0; layer < LAYER_COUNT; layer++)
+        all_fixed &=
+            scales[layer]->fixed ||
+            view_settings_layer_field(view, playback_catalogue(job->playback), layer) == VIEW_NONE;
+    if (all_fixed && view->mode != VIEW_VOLUME) return true;
+    for (size_t frame = all_fixed ? job->count - 1 : 0; frame < job->count; frame++) {
         if (!load(job, frame)) return false;
-        scale_range_add_field(&field, &job->scene);
+        for (ViewLayer layer = 0; layer < LAYER_COUNT; layer++)
+            scale_range_add_layer(&ranges[layer], &job->scene, layer);
         scale_range_add_states(&states, &job->scene);
     }
-    view->field_scale = scale_resolve(view->field_scale, field);
+    for (ViewLayer layer = 0; layer < LAYER_COUNT; layer++)
+        *scales[layer] = scale_resolve(*scales[layer], ranges[layer]);
     view->state_scale = scale_resolve(view->state_scale, states);
+    if (view->mode == VIEW_VOLUME)
+        view->transparent = volume_find_transparent(&job->scene, &view->field_scale);
     return true;
 }
 
 static bool draw(RenderJob *job, size_t frame) {
     if (!load(job, frame)) return false;
+    job->scene.image = &job->image;
     figure_draw(&job->figure, &job->scene, &job->canvas);
     return true;
+}
+
+static bool write_file(RenderJob *job, const char *path, size_t first, size_t count) {
+    PictureFile *file = NULL;
+    if (!file_set_check_overwrite(&job->inputs, path, &job->diag) ||
+        !picture_file_open(&file, path, job->force, &job->canvas, (int)count, job->fps, &job->diag))
+        return false;
+    bool ok = count == 1 || fix_ranges(job);
+    for (size_t i = first; ok && i < first + count; i++)
+        ok = draw(job, i) && picture_file_add(file, &job->diag);
+    return picture_file_close(file, &job->diag) && ok;
 }
 
 static const char *number_name(const RenderJob *job, size_t frame, char name[PATH_MAX]) {
@@ -150,23 +201,11 @@ static bool write_numbered(RenderJob *job) {
     bool ok = true;
     for (size_t i = job->first; ok && i < job->first + job->count; i++)
         ok = file_set_check_overwrite(&job->inputs, number_name(job, i, name), &job->diag) &&
-             png_writer_check_path(name, job->force, &job->diag);
+             picture_file_check_path(name, job->force, &job->diag);
     ok = ok && (job->count == 1 || fix_ranges(job));
     for (size_t i = job->first; ok && i < job->first + job->count; i++)
-        ok = draw(job, i) &&
-             png_writer_save(number_name(job, i, name), job->force, &job->canvas, &job->diag);
+        ok = write_file(job, number_name(job, i, name), i, 1);
     return ok;
-}
-
-static bool write_one_file(RenderJob *job) {
-    PngWriter *image = NULL;
-    if (!file_set_check_overwrite(&job->inputs, job->picture, &job->diag) ||
-        !png_writer_open(&image, job->picture, job->force, (int)job->count, job->fps, &job->diag))
-        return false;
-    bool ok = job->count == 1 || fix_ranges(job);
-    for (size_t i = job->first; ok && i < job->first + job->count; i++)
-        ok = draw(job, i) && png_writer_add(image, &job->canvas, &job->diag);
-    return png_writer_close(image, &job->diag) && ok;
 }
 
 static bool prepare(RenderJob *job, const char *path) {
@@ -184,7 +223,11 @@ static bool prepare(RenderJob *job, const char *path) {
         return false;
     job->figure =
         figure_layout_compute(playback_catalogue(job->playback), &job->view, job->canvas.clip);
-    return true;
+    Rect plot = job->figure.plot;
+    return base_image_load(&job->image, playback_catalogue(job->playback), &job->view,
+                           plot.width > plot.height ? plot.width : plot.height, &job->diag) &&
+           (!job->view.base.image[0] ||
+            file_set_add(&job->inputs, "", job->view.base.image, &job->diag));
 }
 
 WaftStatus render_execute(const Arguments *arguments) {
@@ -196,7 +239,10 @@ WaftStatus render_execute(const Arguments *arguments) {
         fprintf(stderr, "warning: %s\n", warning.message);
     if (ok && !quiet && job.view.arrows && playback_why_no_wind(job.playback))
         fprintf(stderr, "%s\n", playback_why_no_wind(job.playback));
-    ok = ok && (job.counter ? write_numbered(&job) : write_one_file(&job));
+    catch_signals();
+    ok = ok &&
+         (job.counter ? write_numbered(&job) : write_file(&job, job.picture, job.first, job.count));
+    if (stopped_by && !ok) raise(stopped_by);
     if (!ok) fprintf(stderr, "%s\n", job.diag.message);
     else if (!quiet && job.count > 1)
         fprintf(stderr, "wrote %zu frames to %s\n", job.count, job.picture);
@@ -204,6 +250,7 @@ WaftStatus render_execute(const Arguments *arguments) {
     typeface_close(job.canvas.typeface);
     canvas_free(&job.canvas);
     scene_free(&job.scene);
+    base_image_free(&job.image);
     file_set_free(&job.inputs);
     playback_close(job.playback);
     return status_of(ok, &job.diag);

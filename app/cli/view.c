@@ -15,7 +15,8 @@ static WaftStatus show_output(const Arguments *arguments) {
     bool ok =
         arguments_allow_only(arguments, "--set --force --quiet", "viewing an output", &diag) &&
         playback_open(&playback, arguments->operand, &diag) &&
-        render_choose_look(&view, playback, arguments, &diag);
+        render_choose_look(&view, playback, arguments, &diag) &&
+        playback_find_wind(playback, &diag);
     if (!ok) fprintf(stderr, "%s\n", diag.message);
     WaftStatus status = ok ? window_show_output(playback, &view) : status_of(false, &diag);
     playback_close(playback);

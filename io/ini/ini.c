@@ -284,3 +284,9 @@ char *ini_format(const Ini *ini) {
     free(text);
     return NULL;
 }
+
+const char *ini_find_value(const IniSection *section, const char *key) {
+    for (size_t i = 0; section && i < section->entries.count; i++)
+        if (strcasecmp(section->entries.at[i].key, key) == 0) return section->entries.at[i].value;
+    return NULL;
+}

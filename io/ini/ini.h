@@ -49,3 +49,6 @@ void ini_remove(IniSection *section, size_t index);
 /* The text with additions and removals applied, and everything else kept, comments too. Parsing it
    gives the same keys and values. The caller frees it. NULL if out of memory. */
 char *ini_format(const Ini *ini);
+
+/* A key's value, by its name in any letter case; or NULL. `section` may be NULL. */
+const char *ini_find_value(const IniSection *section, const char *key);

@@ -83,13 +83,17 @@ bool file_set_add(FileSet *set, const char *scenario, const char *pattern, Diag 
     return ok || diag_no_memory(diag);
 }
 
+static bool names_input(const IniSection *section, const char *key) {
+    if (strcmp(section->kind, "view") == 0) return strcasecmp(key, "basemap") == 0;
+    return section->name && strcmp(section->kind, "output") != 0 && strcasecmp(key, "file") == 0;
+}
+
 bool file_set_add_inputs(FileSet *set, const char *scenario_path, const Ini *scenario, Diag *diag) {
     bool ok = true;
     for (size_t i = 0; i < scenario->sections.count; i++) {
         const IniSection *section = &scenario->sections.at[i];
         for (size_t k = 0; ok && k < section->entries.count; k++)
-            if (section->name && strcmp(section->kind, "output") != 0 &&
-                strcasecmp(section->entries.at[k].key, "file") == 0)
+            if (names_input(section, section->entries.at[k].key))
                 ok = file_set_add(set, scenario_path, section->entries.at[k].value, diag);
     }
     return ok;

@@ -26,7 +26,8 @@ typedef struct {
    the file `scenario`. Fails only if out of memory. */
 bool file_set_add(FileSet *set, const char *scenario, const char *pattern, Diag *diag);
 
-/* Calls file_set_add for the key `file` of each section of the form [kind.NAME]. */
+/* Calls file_set_add for the key `file` of each section of the form [kind.NAME], and for
+   the `basemap` of [view]. */
 bool file_set_add_inputs(FileSet *set, const char *scenario_path, const Ini *scenario, Diag *diag);
 
 void file_set_free(FileSet *set);

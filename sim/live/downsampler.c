@@ -13,16 +13,19 @@ enum { CPU_ITEMS = 1024 };
 
 /* The byte offset of each array in the buffer. The populations are at offset 0. */
 typedef struct {
-    size_t markers, values, solids, end;
+    size_t markers, layers[LAYER_COUNT], solids, end;
 } DownsampleOffsets;
 
 static DownsampleOffsets find_offsets(const Scene *scene) {
     size_t pixels = sizeof(float) * (size_t)downsample_count(&scene->downsample),
            markers =
-               sizeof(u32) * (size_t)scene->projection.width * (size_t)scene->projection.height;
+               sizeof(u64) * (size_t)scene->projection.width * (size_t)scene->projection.height;
     DownsampleOffsets offsets = {.markers = sizeof scene->populations};
-    offsets.values = offsets.markers + (scene->markers ? markers : 0);
-    offsets.solids = offsets.values + (scene->values ? pixels : 0);
+    offsets.solids = offsets.markers + (scene->markers ? markers : 0);
+    for (int layer = 0; layer < LAYER_COUNT; layer++) {
+        offsets.layers[layer] = offsets.solids;
+        offsets.solids += scene->layers[layer] ? pixels : 0;
+    }
     offsets.end = offsets.solids + (scene->solids ? pixels : 0);
     return offsets;
 }
@@ -70,12 +73,12 @@ static void launch(const Downsampler *downsampler, Backend *backend, const Downs
         &(Launch){blocks, DOWNSAMPLE_THREADS, .arguments = args, .argument_bytes = sizeof *args});
 }
 
-static void launch_cells(const Downsampler *downsampler, Simulation *simulation, const Scene *scene,
-                         const Array *cells, size_t offset) {
+static void launch_cells(const Downsampler *downsampler, Simulation *simulation,
+                         Downsample downsample, const Array *cells, size_t offset) {
     launch(downsampler, simulation->backend,
-           &(DownsampleArgs){downsample_count(&scene->downsample),
+           &(DownsampleArgs){downsample_count(&downsample),
                              array_address(&simulation->model->builder.plan, cells),
-                             (int)cells->item_bytes, .downsample = scene->downsample,
+                             (int)cells->item_bytes, .downsample = downsample,
                              .pixels = (float *)(downsampler->buffer + offset)});
 }
 
@@ -92,9 +95,10 @@ static void launch_agents(const Downsampler *downsampler, Simulation *simulation
                            z_order,
                            .projection = scene->projection,
                            .ids = (const i64 *)array_address(plan, kind->domain.ids),
-                           .markers = (u32 *)(downsampler->buffer + find_offsets(scene).markers),
+                           .markers = (u64 *)(downsampler->buffer + find_offsets(scene).markers),
                            .population = (u64 *)downsampler->buffer + z_order};
     if (state && kind->states[shown.state].holds_ids) args.type = DOWNSAMPLE_ID;
+    if (shown.radius > 0) args.projection.high[0] = -1; /* they are only counted here */
     for (int axis = 0; axis < builder->grid.axes; axis++)
         args.position[axis] = (const double *)array_address(plan, kind->domain.position[axis]);
     launch(downsampler, simulation->backend, &args);
@@ -109,15 +113,27 @@ bool downsampler_start(Downsampler *downsampler, Simulation *simulation, const S
         !reserve(downsampler, backend, offsets.end, diag) ||
         !engine_submit(simulation->engine, diag))
         return false;
-    backend->table->clear(backend, downsampler->buffer, offsets.values);
+    backend->table->clear(backend, downsampler->buffer, offsets.layers[0]);
     for (int z_order = 0; scene->markers && z_order < scene->view.kind_count; z_order++)
         launch_agents(downsampler, simulation, scene, z_order);
-    if (scene->values)
-        launch_cells(downsampler, simulation, scene,
-                     model->view_config.variables[scene->view.field].array, offsets.values);
     if (scene->solids)
-        launch_cells(downsampler, simulation, scene, model->builder.solid->array, offsets.solids);
-    backend->table->download_async(backend, downsampler->pinned, downsampler->buffer, offsets.end);
+        launch_cells(downsampler, simulation, scene->downsample, model->builder.solid->array,
+                     offsets.solids);
+    return true;
+}
+
+bool downsampler_add_layer(Downsampler *downsampler, Simulation *simulation, const Scene *scene,
+                           ViewLayer layer, const Array *cells, Diag *diag) {
+    if (!engine_submit(simulation->engine, diag)) return false;
+    launch_cells(downsampler, simulation, scene_layer_downsample(scene, layer), cells,
+                 find_offsets(scene).layers[layer]);
+    return true;
+}
+
+bool downsampler_download(Downsampler *downsampler, Backend *backend, const Scene *scene,
+                          Diag *diag) {
+    backend->table->download_async(backend, downsampler->pinned, downsampler->buffer,
+                                   find_offsets(scene).end);
     return downsampler->downloading =
                backend->table->record_fence(backend, &downsampler->fence, diag);
 }
@@ -129,9 +145,10 @@ bool downsampler_finish(Downsampler *downsampler, Backend *backend, Scene *scene
     if (!backend->table->wait_fence(backend, downsampler->fence, diag)) return false;
     memcpy(scene->populations, from, sizeof(u64) * (size_t)scene->view.kind_count);
     if (scene->markers)
-        memcpy(scene->markers, from + offsets.markers, offsets.values - offsets.markers);
-    if (scene->values)
-        memcpy(scene->values, from + offsets.values, offsets.solids - offsets.values);
-    if (scene->solids) memcpy(scene->solids, from + offsets.solids, offsets.end - offsets.solids);
+        memcpy(scene->markers, from + offsets.markers, offsets.layers[0] - offsets.markers);
+    size_t bytes = sizeof(float) * (size_t)downsample_count(&scene->downsample);
+    for (int layer = 0; layer < LAYER_COUNT; layer++)
+        if (scene->layers[layer]) memcpy(scene->layers[layer], from + offsets.layers[layer], bytes);
+    if (scene->solids) memcpy(scene->solids, from + offsets.solids, bytes);
     return true;
 }

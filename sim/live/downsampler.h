@@ -14,13 +14,17 @@ typedef struct {
     bool downloading;
 } Downsampler;
 
-/* Call on the model's thread, between steps. Launches the kernels and an asynchronous download,
-   after which the model may continue. The scene is only read. If a routine computes the field that
-   is shown, the caller must have run it. */
+/* Call these in order, on the model's thread, between steps. They launch the kernels for agents and
+   solids, then one for each of the scene's layers, and then an asynchronous download, after which
+   the model may continue. The scene is only read. */
 bool downsampler_start(Downsampler *downsampler, Simulation *simulation, const Scene *scene,
                        Diag *diag);
+bool downsampler_add_layer(Downsampler *downsampler, Simulation *simulation, const Scene *scene,
+                           ViewLayer layer, const Array *cells, Diag *diag);
+bool downsampler_download(Downsampler *downsampler, Backend *backend, const Scene *scene,
+                          Diag *diag);
 
-/* Call on any thread, with the same scene. Waits for the download, and fills the values, solids,
+/* Call on any thread, with the same scene. Waits for the download, and fills the layers, solids,
    markers and populations. */
 bool downsampler_finish(Downsampler *downsampler, Backend *backend, Scene *scene, Diag *diag);
 

@@ -2,6 +2,7 @@
    steps. */
 #include "sim/live/observer.h"
 
+#include "sim/live/agent_sampler.h"
 #include "sim/live/downsampler.h"
 #include "sim/live/history.h"
 #include "solvers/compiler/expr/parameter.h"
@@ -19,7 +20,9 @@ struct Observer {
     RowFunction *on_row; /* the output's row callback, which record_row forwards to */
     void *row_data;
 
-    Scene request; /* a shallow copy; its pointers only say which arrays are wanted */
+    /* A shallow copy, whose arrays only say what is wanted. It owns its lists. */
+    Scene request;
+    Tracks tracks[VIEW_MAX_KINDS];
     uint64_t ticket;
     bool submitted, taken, started;
     Diag start_error; /* set if `started` is false */
@@ -44,36 +47,56 @@ static bool run_routines(Observer *observer, Diag *diag) {
     Simulation *simulation = observer->run->simulation;
     const Scene *request = &observer->request;
     const WindSamples *wind_samples = &simulation->model->wind_samples;
-    const Routine *field_routine =
-        request->values ? simulation->model->view_config.variables[request->view.field].routine
-                        : NULL;
     return (!request->view.metric_count || record_telemetry(observer, diag)) &&
            (!request->wind ||
             (wind_samples_place(wind_samples, simulation->engine, &request->lattice, diag) &&
              simulation_run_routine(simulation, wind_samples->routine, diag) &&
-             wind_samples_read(wind_samples, simulation->engine, observer->winds, diag))) &&
-           (!field_routine || simulation_run_routine(simulation, field_routine, diag));
+             wind_samples_read(wind_samples, simulation->engine, observer->winds, diag)));
 }
 
-/* A failure to start the downsampling is reported to the observer alone: the run continues. */
-static void start_snapshot(Observer *observer) {
+/* Layers that are computed share one array, so each is downsampled before the next is computed.
+   Only the failure of a routine is returned. */
+static bool add_layers(Observer *observer, bool runs_routines, Diag *diag) {
     Simulation *simulation = observer->run->simulation;
+    const Scene *request = &observer->request;
+    for (ViewLayer layer = 0; observer->started && layer < LAYER_COUNT; layer++) {
+        if (!request->layers[layer]) continue;
+        int field = view_settings_layer_field(&request->view, request->catalogue, layer);
+        const OutputVariable *variable = &simulation->model->view_config.variables[field];
+        if (runs_routines && variable->routine &&
+            !simulation_run_routine(simulation, variable->routine, diag))
+            return false;
+        observer->started = downsampler_add_layer(&observer->downsampler, simulation, request,
+                                                  layer, variable->array, &observer->start_error);
+    }
+    return true;
+}
+
+/* A failure to read or to downsample is reported to the observer alone: the run continues. */
+static bool start_snapshot(Observer *observer, bool runs_routines, Diag *diag) {
+    Simulation *simulation = observer->run->simulation;
+    Scene *request = &observer->request;
+    Diag *error = &observer->start_error;
     const Language *language = &simulation->model->builder.language;
     for (size_t i = 0; i < language->names.symbols.count; i++)
         if (language->names.symbols.at[i]->type == &PARAMETER_SYMBOL)
             observer->snapshot.numbers[i] =
                 parameter_number(language, language->names.symbols.at[i]);
     observer->snapshot.step = simulation->counters.step;
-    observer->started = downsampler_start(&observer->downsampler, simulation, &observer->request,
-                                          &observer->start_error);
-    observer->taken = true;
+    observer->started =
+        (!runs_routines || agent_sampler_fill(request, observer->tracks, simulation, error)) &&
+        downsampler_start(&observer->downsampler, simulation, request, error);
+    if (!add_layers(observer, runs_routines, diag)) return false;
+    observer->started =
+        observer->started &&
+        downsampler_download(&observer->downsampler, simulation->backend, request, error);
+    return observer->taken = true;
 }
 
 static bool serve_request(void *data, Diag *diag) {
     Observer *observer = data;
     double start = wall_seconds();
-    if (!run_routines(observer, diag)) return false;
-    start_snapshot(observer);
+    if (!run_routines(observer, diag) || !start_snapshot(observer, true, diag)) return false;
     observer->snapshot.cost = wall_seconds() - start;
     return true;
 }
@@ -102,8 +125,25 @@ void observer_close(Observer *observer) {
     if (!observer) return;
     downsampler_free(&observer->downsampler, observer->backend);
     history_free(&observer->history);
+    for (int i = 0; i < VIEW_MAX_KINDS; i++) tracks_free(&observer->tracks[i]);
+    free(observer->request.bodies.at);
+    free(observer->request.track_points.at);
     free(observer->snapshot.numbers);
     free(observer);
+}
+
+static void swap_lists(Scene *a, Scene *b) {
+    __typeof__(a->bodies) bodies = a->bodies;
+    __typeof__(a->track_points) track_points = a->track_points;
+    a->bodies = b->bodies, b->bodies = bodies;
+    a->track_points = b->track_points, b->track_points = track_points;
+}
+
+static void set_request(Observer *observer, const Scene *scene) {
+    Scene copy = *scene;
+    swap_lists(&copy, &observer->request);
+    copy.bodies.count = copy.track_points.count = 0;
+    observer->request = copy;
 }
 
 /* Submits a request if none is pending. Returns false until the reply has arrived; a run that has
@@ -114,7 +154,7 @@ static bool poll_request(Observer *observer, const Scene *scene) {
     Diag unused;
     WaftReply reply;
     if (!observer->submitted) {
-        observer->request = *scene;
+        set_request(observer, scene);
         observer->submitted = ring_submit(ring, &(CommandBatch){&command, .count = 1}, WAFT_NO_WAIT,
                                           &observer->ticket, &unused) == WAFT_OK;
     }
@@ -130,6 +170,7 @@ static bool finish_snapshot(Observer *observer, Scene *scene, SnapshotInfo *snap
     if (!observer->started) return *diag = observer->start_error, false;
     *snapshot = observer->snapshot;
     scene->time = (double)snapshot->step * observer->dt;
+    swap_lists(scene, &observer->request);
     history_fill_traces(&observer->history, scene);
     size_t arrows = (size_t)downsample_count(&scene->lattice);
     if (scene->wind)
@@ -142,8 +183,8 @@ WaftStatus observer_fill(Observer *observer, ObserverMode mode, Scene *scene,
                          SnapshotInfo *snapshot, Diag *diag) {
     if (mode == OBSERVER_RUNNING && !poll_request(observer, scene)) return WAFT_BUSY;
     if (!observer->taken) {
-        observer->request = *scene;
-        if (mode == OBSERVER_FAILED) start_snapshot(observer);
+        set_request(observer, scene);
+        if (mode == OBSERVER_FAILED) start_snapshot(observer, false, diag);
         else if (!serve_request(observer, diag)) return WAFT_FAILED;
     }
     return finish_snapshot(observer, scene, snapshot, diag) ? WAFT_OK : WAFT_FAILED;

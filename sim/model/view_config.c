@@ -2,6 +2,7 @@
 #include "sim/model/view_config.h"
 
 #include "solvers/compiler/expr/parameter.h"
+#include "solvers/forcing/map.h"
 #include "solvers/forcing/run_calendar.h"
 
 #include <string.h>
@@ -12,7 +13,7 @@ static void add_field(ViewConfig *config, OutputVariable variable) {
         if (strcmp(catalogue->fields[i].name, variable.name) == 0) return;
     config->variables[catalogue->field_count] = variable;
     catalogue->fields[catalogue->field_count++] =
-        (CatalogueField){variable.name, variable.units, variable.long_name};
+        (CatalogueField){variable.name, variable.units, .long_name = variable.long_name};
 }
 
 /* The output's variables come first, so that the live window and `waft render` show the same field
@@ -37,6 +38,21 @@ static bool list_fields(ViewConfig *config, ModelBuilder *builder, const OutputC
             add_field(config, output_config_variable(cell_array, cell_array->section.place));
     }
     return true;
+}
+
+/* A map that the output omits can be shown too, unless it changes with time. */
+static void list_named_maps(ViewConfig *config, ModelBuilder *builder, const Section *section) {
+    for (size_t i = 0; i < builder->cell_arrays.count; i++) {
+        const CellArray *map = builder->cell_arrays.at[i];
+        int index = config->catalogue.field_count;
+        if (map->section.kind != &MAP_SECTION || map->read ||
+            !view_section_names_field(section, map->section.name) ||
+            strcmp(map->name, map->section.name) != 0)
+            continue;
+        add_field(config, output_config_variable(map, map->section.place));
+        if (config->catalogue.field_count > index) config->catalogue.fields[index].is_extra = true;
+        map->array->for_host = symbol_table_find(&builder->language.names, map->name)->used = true;
+    }
 }
 
 static bool list_kinds(Catalogue *catalogue, Pool *pool, const Kinds *kinds) {
@@ -83,12 +99,17 @@ bool view_config_read(ViewConfig *out, ModelBuilder *builder, const Kinds *kinds
         catalogue->cells[axis] = builder->grid.cells[axis];
         catalogue->origin[axis] = builder->grid.origin[axis];
         catalogue->spacing[axis] = builder->grid.spacing[axis];
+        catalogue->is_periodic[axis] =
+            axis < catalogue->axes && grid_is_periodic(&builder->grid, axis);
         catalogue->has_wind |= builder->wind[axis].given;
     }
     for (size_t i = 0; catalogue->metrics && i < telemetry->count; i++)
         catalogue->metrics[catalogue->metric_count++] = telemetry->metrics[i].name;
-    return catalogue->metrics &&
-           list_fields(out, builder, output, section_find(section, "field")) &&
-           list_kinds(catalogue, builder->pool, kinds) && list_parameters(catalogue, builder) &&
+    if (builder->grid.projection)
+        catalogue->crs = projection_describe(builder->grid.projection)->wkt;
+    if (!catalogue->metrics || !list_fields(out, builder, output, section_find(section, "field")))
+        return false;
+    list_named_maps(out, builder, section);
+    return list_kinds(catalogue, builder->pool, kinds) && list_parameters(catalogue, builder) &&
            view_section_read(&out->view, catalogue, section, builder->diag);
 }

@@ -6,8 +6,7 @@
 /* `aspect = auto` stretches a side that is shorter than the longest by more than this factor. */
 static const double MAX_SIDE_RATIO = 4;
 
-/* The length that a cell is drawn with, along each axis. */
-static void cell_lengths(const Catalogue *catalogue, const ViewSettings *view, double lengths[3]) {
+void camera_cell_lengths(const Catalogue *catalogue, const ViewSettings *view, double lengths[3]) {
     double sides[3], longest = 0;
     for (int axis = 0; axis < 3; axis++) {
         sides[axis] = (view->high[axis] - view->low[axis]) * catalogue->spacing[axis];
@@ -39,10 +38,11 @@ static double extent(const ViewSettings *view, const double direction[3], const 
 }
 
 double camera_aspect(const Catalogue *catalogue, const ViewSettings *view) {
-    if (catalogue->axes == 1 || (view->aspect == ASPECT_FILL && view->mode != VIEW_VOLUME))
+    if (view_settings_profile_axis(view, catalogue) != VIEW_NONE ||
+        (view->aspect == ASPECT_FILL && view->mode != VIEW_VOLUME))
         return 0;
     double lengths[3], basis[3][3];
-    cell_lengths(catalogue, view, lengths);
+    camera_cell_lengths(catalogue, view, lengths);
     find_basis(view, basis);
     return extent(view, basis[0], lengths) / extent(view, basis[1], lengths);
 }
@@ -51,12 +51,14 @@ ViewProjection camera_projection(const Catalogue *catalogue, const ViewSettings 
                                  int height) {
     ViewProjection projection = {.width = width, .height = height};
     double lengths[3], basis[3][3];
-    cell_lengths(catalogue, view, lengths);
+    camera_cell_lengths(catalogue, view, lengths);
     find_basis(view, basis);
     double x_scale = width / extent(view, basis[0], lengths);
     double y_scale = height / extent(view, basis[1], lengths);
     projection.right[3] = width / 2.0;
     projection.up[3] = height / 2.0;
+    double depth_scale = view->mode == VIEW_VOLUME ? -1 / extent(view, basis[2], lengths) : 0;
+    projection.toward[3] = view->mode == VIEW_VOLUME ? 0.5 : 0;
     for (int axis = 0; axis < 3; axis++) {
         bool collapsed = view->mode != VIEW_VOLUME && axis == view->axis;
         bool sliced = collapsed && view->mode == VIEW_SLICE;
@@ -68,6 +70,8 @@ ViewProjection camera_projection(const Catalogue *catalogue, const ViewSettings 
         double middle = (view->low[axis] + view->high[axis]) / 2;
         projection.right[axis] = basis[0][axis] * lengths[axis] * x_scale;
         projection.up[axis] = basis[1][axis] * lengths[axis] * y_scale;
+        projection.toward[axis] = basis[2][axis] * lengths[axis] * depth_scale;
+        projection.toward[3] -= projection.toward[axis] * middle;
         projection.right[3] -= projection.right[axis] * middle;
         projection.up[3] -= projection.up[axis] * middle;
     }
@@ -76,7 +80,7 @@ ViewProjection camera_projection(const Catalogue *catalogue, const ViewSettings 
 
 void camera_forward(const Catalogue *catalogue, const ViewSettings *view, double forward[3]) {
     double lengths[3], basis[3][3];
-    cell_lengths(catalogue, view, lengths);
+    camera_cell_lengths(catalogue, view, lengths);
     find_basis(view, basis);
     for (int axis = 0; axis < 3; axis++) forward[axis] = basis[2][axis] / lengths[axis];
 }
@@ -85,7 +89,7 @@ void camera_locate(const Catalogue *catalogue, const ViewSettings *view,
                    const ViewProjection *projection, double column, double row,
                    double position[3]) {
     double lengths[3], basis[3][3];
-    cell_lengths(catalogue, view, lengths);
+    camera_cell_lengths(catalogue, view, lengths);
     find_basis(view, basis);
     double right = (column / projection->width - 0.5) * extent(view, basis[0], lengths);
     double up = (row / projection->height - 0.5) * extent(view, basis[1], lengths);

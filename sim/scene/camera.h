@@ -7,6 +7,9 @@
 /* The visible box's width over its height, as drawn; 0 if the box is stretched to fill the plot. */
 double camera_aspect(const Catalogue *catalogue, const ViewSettings *view);
 
+/* The length that a cell is drawn with, along each axis. */
+void camera_cell_lengths(const Catalogue *catalogue, const ViewSettings *view, double lengths[3]);
+
 ViewProjection camera_projection(const Catalogue *catalogue, const ViewSettings *view, int width,
                                  int height);
 
@@ -17,7 +20,7 @@ void camera_forward(const Catalogue *catalogue, const ViewSettings *view, double
 void camera_locate(const Catalogue *catalogue, const ViewSettings *view,
                    const ViewProjection *projection, double column, double row, double position[3]);
 
-/* Applies a ViewProjection's `right` or `up` weights, without rounding or clamping. */
+/* Applies a ViewProjection's `right`, `up` or `toward` weights, without rounding or clamping. */
 static inline double camera_project(const double weights[4], const double position[3]) {
     return weights[0] * position[0] + weights[1] * position[1] + weights[2] * position[2] +
            weights[3];

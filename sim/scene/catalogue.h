@@ -6,7 +6,16 @@
 
 typedef struct {
     const char *name, *units, *long_name; /* the last two may be NULL */
+    bool is_statistic, is_deposit;        /* a deposit is a statistic too */
+    bool is_extra;                        /* a map that is listed only because [view] names it */
+    unsigned lacks;                       /* a bit for each of the grid's axes that it lacks */
+    double at[3];                         /* the coordinate of its plane, along those axes */
 } CatalogueField;
+
+typedef struct {
+    const char *name;
+    double coordinates[3];
+} CatalogueReceptor;
 
 typedef struct {
     const char *name;
@@ -35,7 +44,12 @@ typedef struct {
     bool has_start;
     double start_date; /* in seconds since 1970 */
     Calendar calendar;
-    bool is_partial; /* true for an output, which may lack things that its [view] names */
+    CatalogueReceptor *receptors;
+    int receptor_count;
+    bool is_periodic[3];
+    const char *crs;           /* as WKT; NULL unless the grid is on Earth */
+    const char *scenario_path; /* of an output's scenario, if that is known; else NULL */
+    bool is_partial;           /* true for an output, which may lack things that its [view] names */
 } Catalogue;
 
 /* A position is in cells from the grid's low corner; a coordinate is in the model's units. */

@@ -3,11 +3,14 @@
 
 #include "sim/scene/camera.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
 void scene_free(Scene *scene) {
-    free(scene->values);
+    for (int layer = 0; layer < LAYER_COUNT; layer++) free(scene->layers[layer]);
+    free(scene->bodies.at);
+    free(scene->track_points.at);
     free(scene->solids);
     free(scene->markers);
     free(scene->wind);
@@ -17,11 +20,13 @@ void scene_free(Scene *scene) {
 static Downsample choose_downsample(const Scene *scene) {
     const ViewSettings *view = &scene->view;
     Downsample downsample = {.gain = 1};
+    int profile = view_settings_profile_axis(view, scene->catalogue);
     for (int axis = 0; axis < 3; axis++) {
         int max_pixels = view->mode == VIEW_VOLUME                ? SCENE_MAX_VOXELS
                          : axis == view->axis                     ? 1
                          : axis == view_settings_right_axis(view) ? scene->projection.width
                                                                   : scene->projection.height;
+        if (profile != VIEW_NONE) max_pixels = axis == profile ? scene->projection.width : 1;
         downsample.cells[axis] = scene->catalogue->cells[axis];
         downsample.low[axis] = floor(scene->projection.low[axis]);
         downsample.high[axis] = ceil(scene->projection.high[axis]);
@@ -62,6 +67,8 @@ bool scene_prepare(Scene *scene, const Catalogue *catalogue, const ViewSettings 
     ViewSettings copy = *view; /* `view` may point into the scene, which is about to be cleared */
     scene_free(scene);
     scene->catalogue = catalogue;
+    if (view_settings_is_transect(&copy, catalogue))
+        copy.kind_count = copy.tracks.kind_count = copy.arrows = 0;
     scene->view = copy;
     width = width > 1 ? width : 1;
     height = height > 1 && catalogue->axes > 1 ? height : 1;
@@ -71,26 +78,66 @@ bool scene_prepare(Scene *scene, const Catalogue *catalogue, const ViewSettings 
     for (int i = 0; i < VIEW_MAX_KINDS; i++) scene->populations[i] = -1;
 
     bool ok = true;
-    scene->values = allocate_if(copy.field != VIEW_NONE, downsample_count(&scene->downsample),
-                                sizeof(float), &ok);
+    i64 pixels = downsample_count(&scene->downsample);
+    for (ViewLayer layer = 0; layer < LAYER_COUNT; layer++)
+        scene->layers[layer] =
+            allocate_if(view_settings_layer_field(&copy, catalogue, layer) != VIEW_NONE, pixels,
+                        sizeof(float), &ok);
     scene->solids =
-        allocate_if(catalogue->has_solid, downsample_count(&scene->downsample), sizeof(float), &ok);
-    scene->markers = allocate_if(copy.kind_count > 0, (i64)width * height, sizeof(u32), &ok);
+        allocate_if(catalogue->has_solid && !view_settings_is_transect(&copy, catalogue), pixels,
+                    sizeof(float), &ok);
+    scene->markers = allocate_if(copy.kind_count > 0, (i64)width * height, sizeof(u64), &ok);
     scene->wind = allocate_if(copy.arrows && catalogue->has_wind,
                               3 * downsample_count(&scene->lattice), sizeof(float), &ok);
     if (!ok) scene_free(scene);
     return ok || diag_no_memory(diag);
 }
 
-void scene_downsample(const Scene *scene, float *out, const void *cells, DownsampleType type) {
-    for (i64 pixel = 0; pixel < downsample_count(&scene->downsample); pixel++)
-        out[pixel] = downsample_mean(&scene->downsample, cells, type, pixel);
+Downsample scene_layer_downsample(const Scene *scene, ViewLayer layer) {
+    int field = view_settings_layer_field(&scene->view, scene->catalogue, layer);
+    Downsample downsample = scene->downsample;
+    downsample.nearest = view_settings_classes(&scene->view, field) != NULL;
+    if (layer != LAYER_FIELD || downsample.nearest) downsample.gain = 1;
+    for (int axis = 0; axis < 3; axis++)
+        if (scene->catalogue->fields[field].lacks >> axis & 1) downsample.cells[axis] = 1;
+    return downsample;
+}
+
+void scene_downsample(const Downsample *downsample, float *out, const void *cells,
+                      DownsampleType type) {
+    for (i64 pixel = 0; pixel < downsample_count(downsample); pixel++)
+        out[pixel] = downsample_mean(downsample, cells, type, pixel);
 }
 
 void scene_add_agent(Scene *scene, int z_order, const double position[3], double state) {
     i64 pixel = projection_pixel(&scene->projection, position[0], position[1], position[2]);
-    u32 marker = marker_encode(z_order, (float)state);
-    if (pixel >= 0 && marker > scene->markers[pixel]) scene->markers[pixel] = marker;
+    if (pixel < 0) return;
+    u64 marker = marker_encode_nearness(&scene->projection, position[0], position[1], position[2]) |
+                 marker_encode(z_order, (float)state);
+    if (marker > scene->markers[pixel]) scene->markers[pixel] = marker;
+}
+
+bool scene_add_body(Scene *scene, int z_order, const double position[3], double state,
+                    double size) {
+    const ViewSettings *view = &scene->view;
+    const Catalogue *catalogue = scene->catalogue;
+    double radius = view->kinds[z_order].radius * size;
+    if (catalogue->axes == 3 && view->mode == VIEW_SLICE) {
+        double distance =
+            (position[view->axis] - view->layer - 0.5) * catalogue->spacing[view->axis];
+        radius = radius > fabs(distance) ? sqrt(radius * radius - distance * distance) : 0;
+    }
+    if (!(radius > 0 && radius < FLT_MAX)) return true;
+    for (int axis = 0; axis < catalogue->axes; axis++) {
+        bool across = view->mode != VIEW_VOLUME && axis != view->axis;
+        double reach = across ? radius / catalogue->spacing[axis] : 0;
+        if ((across || view->mode != VIEW_SLICE) && !(position[axis] + reach >= view->low[axis] &&
+                                                      position[axis] - reach <= view->high[axis]))
+            return true;
+    }
+    return LIST_PUSH(
+        scene->bodies,
+        (SceneBody){{position[0], position[1], position[2]}, (float)radius, (float)state, z_order});
 }
 
 static void trace_push(MetricTrace *trace, double time, double value) {
@@ -120,15 +167,31 @@ void scene_fill_trace(MetricTrace *out, const double *times, const double *value
     if (count > 1) trace_push(out, times[count - 1], values[(count - 1) * stride]);
 }
 
+bool scene_covers_solids(const Scene *scene) {
+    return scene->values && scene->catalogue->fields[scene->view.field].is_deposit;
+}
+
 double scene_solid(const Scene *scene, i64 pixel) {
     return scene->solids ? fmin(1, scene->solids[pixel] / scene->downsample.gain) : 0;
 }
 
 double scene_value(const Scene *scene, i64 pixel) {
     if (!scene->values) return NAN;
-    double solid = scene_solid(scene, pixel), value = scene->values[pixel];
+    double solid = scene_covers_solids(scene) ? 0 : scene_solid(scene, pixel),
+           value = scene->values[pixel];
     if (scene->view.mode == VIEW_SUM) return solid > 0.999 ? NAN : value;
-    return solid > 0.5 ? NAN : value / (1 - solid); /* the mean over the cells that are not solid */
+    if (solid > 0.5) return NAN;
+    if (solid == 0 || scene->catalogue->fields[scene->view.field].is_extra ||
+        view_settings_classes(&scene->view, scene->view.field))
+        return value;
+    return value / (1 - solid); /* the mean over the cells that are not solid */
+}
+
+double scene_layer_value(const Scene *scene, ViewLayer layer, i64 pixel) {
+    if (layer == LAYER_FIELD) return scene_value(scene, pixel);
+    bool is_hidden =
+        layer == LAYER_CONTOURS && !scene_covers_solids(scene) && scene_solid(scene, pixel) > 0.5;
+    return scene->layers[layer] && !is_hidden ? scene->layers[layer][pixel] : NAN;
 }
 
 double scene_value_at(const Scene *scene, const double position[3]) {

@@ -6,6 +6,12 @@
 
 extern const SectionKind VIEW_SECTION;
 
+/* Whether a key that takes a field has this name as its value. */
+bool view_section_names_field(const Section *section, const char *name);
+
+/* Whether color.NAME means one of the classes in this value of `classes`. */
+bool view_section_lists_class(const char *classes, const char *name);
+
 /* The section's keys must already have passed section_check. The scenario need not have it. */
 bool view_section_read(ViewSettings *out, const Catalogue *catalogue, const Section *section,
                        Diag *diag);

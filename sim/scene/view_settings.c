@@ -1,4 +1,4 @@
-/* view_settings.c: zooms and pans the visible box. */
+/* view_settings.c: zooms and pans the visible box, and says what the settings imply. */
 #include "sim/scene/view_settings.h"
 
 #include <math.h>
@@ -59,4 +59,44 @@ ShownLabels view_settings_labels(const ViewSettings *view, const Catalogue *cata
         at += length;
     }
     return labels;
+}
+
+int view_settings_layer_field(const ViewSettings *view, const Catalogue *catalogue,
+                              ViewLayer layer) {
+    const ViewContours *contours = &view->contours;
+    if (layer == LAYER_FIELD) return view->field;
+    if (!view_settings_is_plane(view, catalogue)) return VIEW_NONE;
+    int field = layer == LAYER_BASE ? view->base.field
+                : contours->shown   ? contours->field
+                                    : VIEW_NONE;
+    return field == view->field ? VIEW_NONE : field;
+}
+
+const ViewClasses *view_settings_classes(const ViewSettings *view, int field) {
+    for (int i = 0; field != VIEW_NONE && i < 2; i++)
+        if (view->classes[i].count && view->classes[i].field == field) return &view->classes[i];
+    return NULL;
+}
+
+const ViewClass *view_settings_find_class(const ViewClasses *classes, double value) {
+    for (int i = 0; i < classes->count; i++)
+        if (fabs(value - classes->at[i].value) < 0.5) return &classes->at[i];
+    return NULL;
+}
+
+int view_settings_profile_axis(const ViewSettings *view, const Catalogue *catalogue) {
+    unsigned lacks = view->field == VIEW_NONE ? 0 : catalogue->fields[view->field].lacks;
+    unsigned has = ((1U << catalogue->axes) - 1) & ~lacks;
+    return has == 1 ? 0 : has == 2 ? 1 : has == 4 ? 2 : VIEW_NONE;
+}
+
+void view_settings_fit(ViewSettings *view, const Catalogue *catalogue) {
+    const CatalogueField *field = view->field == VIEW_NONE ? NULL : &catalogue->fields[view->field];
+    for (int axis = 0; field && catalogue->axes == 3 && axis < 3; axis++) {
+        if (!(field->lacks >> axis & 1)) continue;
+        double position = catalogue_position(catalogue, axis, field->at[axis]) + 1e-6;
+        view->mode = VIEW_SLICE;
+        view->axis = axis;
+        view->layer = (int)fmax(0, fmin(position, catalogue->cells[axis] - 1));
+    }
 }

@@ -28,6 +28,7 @@ NOT_RUN = {
     r"cmake|pkg-config": "tests/install",
     r"pip ": "tests/app/python/check-package",
     r"waft view|--replay play\.nc": "tests/viz/window",
+    r"\.mp4": "tests/viz/test_formats.py",
     r"sbatch|srun|mpirun": "the tests of ranks and jobs, as far as they can without Slurm",
     r"tests/bench/\w+\.py": "they are benchmarks",
 }
@@ -41,7 +42,7 @@ FLAT = CLOCK + "[grid]\ncells = 8, 8\n"
 CONTEXTS = {
     "agents.md": FLAT + "[field.grass]\ninitial = 1\n",
     "networks.md": FLAT + "[field.scent]\ninitial = x\n",
-    "pictures.md": CLOCK + "[grid]\ncells = 4, 4, 4\n[field.scent]\n"
+    "pictures.md": CLOCK + "[grid]\ncells = 4, 4, 4\n[field.scent]\n[field.leaf]\n"
     "[agents.beetle]\ncount = 1\nstate.energy = 1\n",
     "scenario.md": FLAT + "[field.c]\ninitial = appetite(1) * (profile < 0)\n",
 }

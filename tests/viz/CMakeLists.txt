@@ -1,11 +1,15 @@
+waft_test(draw/date_ticks waft_draw)
 waft_test(draw/figure waft_draw)
+waft_test(draw/isolines waft_draw)
 waft_test(draw/scale waft_draw)
 waft_test(draw/ticks waft_draw)
 waft_test(gui/widgets waft_window)
 waft_test(playback/playback waft_draw)
 
-waft_pytest(viz/render test_render.py)
-waft_test_environment(viz/render PYTEST_DISABLE_PLUGIN_AUTOLOAD=1)
+foreach(name render layers formats)
+  waft_pytest(viz/${name} test_${name}.py)
+  waft_test_environment(viz/${name} PYTEST_DISABLE_PLUGIN_AUTOLOAD=1)
+endforeach()
 
 foreach(name csv geotiff vtkhdf)
   waft_pytest(viz/export/${name} export/test_${name}.py)

@@ -182,7 +182,7 @@ def test_a_mistake_is_explained_and_writes_nothing():
         "render yard.nc -o f2.png": "--force",
         "render yard.nc -o f%d.png": "f2.png: it exists",
         "render yard.nc -o absent/p.png": "cannot write",
-        "render yard.nc -o p.gif": "ends in .png",
+        "render yard.nc -o p.jpg": "ends in .png",
         "render yard.nc --field fogg": "did you mean 'fog'?",
         "render yard.nc --frame 3": "frames 0 to 2",
         "render yard.nc --size 640": "WIDTHxHEIGHT",

@@ -1,9 +1,11 @@
-/* draw.c: waft_draw, which saves a picture of a model's current state as a PNG. */
+/* draw.c: waft_draw, which saves a picture of a model's current state. */
+#include "io/util/minmax.h"
 #include "sim/api/handle.h"
 #include "sim/model/scenario.h"
+#include "viz/draw/base_image.h"
 #include "viz/draw/figure.h"
+#include "viz/formats/picture_file.h"
 #include "viz/playback/view_overrides.h"
-#include "viz/raster/png_writer.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -57,21 +59,42 @@ static bool fill_traces(Waft *waft, Scene *scene) {
     return true;
 }
 
-static bool draw_figure(Waft *waft, const ViewSettings *view, Canvas *canvas) {
-    const Catalogue *catalogue = &waft->model.view_config.catalogue;
-    FigureLayout layout = figure_layout_compute(catalogue, view, canvas->clip);
-    Scene *scene = calloc(1, sizeof *scene);
+static bool fill_scene(Waft *waft, Scene *scene, const ViewSettings *view, const Canvas *canvas) {
     if (!scene) return diag_no_memory(&waft->diag);
+    const Catalogue *catalogue = &waft->model.view_config.catalogue;
+    Rect plot = figure_layout_compute(catalogue, view, canvas->clip).plot;
     SnapshotInfo snapshot;
-    bool ok =
-        scene_prepare(scene, catalogue, view, layout.plot.width, layout.plot.height, &waft->diag) &&
-        open_observer(waft) &&
-        observer_fill(waft->observer, OBSERVER_IDLE, scene, &snapshot, &waft->diag) == WAFT_OK &&
-        fill_traces(waft, scene);
-    if (ok) figure_draw(&layout, scene, canvas);
-    scene_free(scene);
-    free(scene);
+    return scene_prepare(scene, catalogue, view, plot.width, plot.height, &waft->diag) &&
+           open_observer(waft) &&
+           observer_fill(waft->observer, OBSERVER_IDLE, scene, &snapshot, &waft->diag) == WAFT_OK &&
+           fill_traces(waft, scene);
+}
+
+/* A key of this call may have named the image, which the model then does not know as an input. */
+static bool check_overwrite(Waft *waft, const char *image, const char *path) {
+    FileSet files = {0};
+    bool ok = model_check_overwrite(&waft->model, path, &waft->diag) &&
+              (!*image || file_set_add(&files, "", image, &waft->diag)) &&
+              file_set_check_overwrite(&files, path, &waft->diag);
+    file_set_free(&files);
     return ok;
+}
+
+static bool save_figure(Waft *waft, Scene *scene, const ViewSettings *view, Canvas *canvas,
+                        const char *path) {
+    FigureLayout layout = figure_layout_compute(scene->catalogue, view, canvas->clip);
+    SceneImage image = {0};
+    PictureFile *file = NULL;
+    bool ok = check_overwrite(waft, view->base.image, path) &&
+              base_image_load(&image, scene->catalogue, view,
+                              MAX_OF(layout.plot.width, layout.plot.height), &waft->diag) &&
+              picture_file_open(&file, path, true, canvas, 1, 1, &waft->diag);
+    scene->image = &image;
+    if (ok) figure_draw(&layout, scene, canvas);
+    scene->image = NULL;
+    base_image_free(&image);
+    ok = ok && picture_file_add(file, &waft->diag);
+    return file && picture_file_close(file, &waft->diag) && ok;
 }
 
 static bool open_canvas(Waft *waft, Canvas *canvas, int width, int height) {
@@ -89,13 +112,16 @@ static bool open_canvas(Waft *waft, Canvas *canvas, int width, int height) {
 WaftStatus waft_draw(Waft *waft, const char *path, int width, int height, const char *const *keys) {
     Canvas canvas = {0};
     ViewSettings view;
-    WaftStatus status = handle_end_call(
-        waft, handle_begin_call(waft, handle_state_for_reading(waft)) &&
-                  read_view(&view, waft, keys, &waft->diag) &&
-                  open_canvas(waft, &canvas, width, height) && draw_figure(waft, &view, &canvas));
+    Scene *scene = calloc(1, sizeof *scene);
+    WaftStatus status =
+        handle_end_call(waft, handle_begin_call(waft, handle_state_for_reading(waft)) &&
+                                  read_view(&view, waft, keys, &waft->diag) &&
+                                  open_canvas(waft, &canvas, width, height) &&
+                                  fill_scene(waft, scene, &view, &canvas));
     if (status == WAFT_OK) /* a file that cannot be written does not end the run */
-        status = handle_status(waft, model_check_overwrite(&waft->model, path, &waft->diag) &&
-                                         png_writer_save(path, true, &canvas, &waft->diag));
+        status = handle_status(waft, save_figure(waft, scene, &view, &canvas, path));
+    if (scene) scene_free(scene);
+    free(scene);
     typeface_close(canvas.typeface);
     canvas_free(&canvas);
     return status;

@@ -2,7 +2,6 @@
 #include "viz/draw/chart.h"
 
 #include <math.h>
-#include <stdio.h>
 
 /* Adds 5% at each end, so that a curve does not touch its frame. */
 static ValueScale widen(ValueScale scale) {
@@ -17,12 +16,8 @@ static double pixel_y(Rect frame, const ValueScale *scale, double value) {
     return frame.y + (1 - fmax(-10, fmin(10, scale_fraction(scale, value)))) * frame.height;
 }
 
-typedef struct {
-    double x, y;
-} ChartPoint;
-
 /* Continues a polyline from *last. A NaN leaves a gap. */
-static void draw_to(Painter *painter, ChartPoint *last, ChartPoint next, Colour colour) {
+static void draw_to(Painter *painter, CanvasPoint *last, CanvasPoint next, Colour colour) {
     if (isnan(last->y)) *last = next;
     canvas_line(painter->canvas, last->x, last->y, next.x, next.y, painter->font_size / 9.0,
                 colour);
@@ -38,19 +33,22 @@ void chart_draw_profile(Painter *painter) {
     const Scene *scene = painter->scene;
     Rect plot = painter->layout->plot;
     ValueScale scale = profile_scale(painter);
-    ChartPoint last = {0, NAN};
-    for (int i = 0; i < scene->downsample.pixels[0]; i++) {
-        double ends[2], unused = 0;
+    CanvasPoint last = {0, NAN};
+    const ViewSettings *view = &scene->view;
+    int axis = view_settings_profile_axis(view, scene->catalogue);
+    for (int i = 0; i < scene->downsample.pixels[axis]; i++) {
+        double ends[2];
         for (int k = 0; k < 2; k++)
-            figure_layout_project(painter->layout, scene,
-                                  (double[3]){downsample_first_cell(&scene->downsample, 0, i + k)},
-                                  &ends[k], &unused);
+            ends[k] = plot.x + plot.width *
+                                   (downsample_first_cell(&scene->downsample, axis, i + k) -
+                                    view->low[axis]) /
+                                   (view->high[axis] - view->low[axis]);
         int left = (int)lround(fmax(ends[0], plot.x));
         int right = (int)lround(fmin(ends[1], plot.x + plot.width));
         if (scene_solid(scene, i) > 0.5)
             canvas_fill(painter->canvas, (Rect){left, plot.y, right - left, plot.height},
                         SOLID_COLOUR);
-        ChartPoint next = {(ends[0] + ends[1]) / 2, pixel_y(plot, &scale, scene_value(scene, i))};
+        CanvasPoint next = {(ends[0] + ends[1]) / 2, pixel_y(plot, &scale, scene_value(scene, i))};
         draw_to(painter, &last, next, painter->theme.accent);
     }
 }
@@ -60,9 +58,10 @@ void chart_draw_profile_axes(Painter *painter) {
     Rect plot = painter->layout->plot;
     painter_frame(painter, plot);
     painter_axis(painter, plot,
-                 painter_grid_axis(painter, SIDE_BOTTOM, view_settings_right_axis(&scene->view)));
+                 painter_grid_axis(painter, SIDE_BOTTOM,
+                                   view_settings_profile_axis(&scene->view, scene->catalogue)));
     if (!scene->values) return;
-    FieldLabel label = painter_field_label(painter);
+    FieldLabel label = painter_field_label(painter, LAYER_FIELD);
     painter_axis(painter, plot,
                  (PlotAxis){SIDE_LEFT, profile_scale(painter), label.name, .units = label.units});
 }
@@ -73,12 +72,12 @@ static double draw_curve(Painter *painter, Rect frame, const MetricTrace *trace,
                          const ValueScale *times, const ValueScale *values) {
     Colour accent = painter->theme.accent,
            faded = colour_mix(accent, painter->theme.background, 0.7);
-    ChartPoint last = {0, NAN}, now = last;
+    CanvasPoint last = {0, NAN}, now = last;
     double value = NAN;
     for (int i = 0; i < trace->count; i++) {
         bool past = trace->time[i] <= painter->scene->time;
-        ChartPoint next = {frame.x + scale_fraction(times, trace->time[i]) * frame.width,
-                           pixel_y(frame, values, trace->value[i])};
+        CanvasPoint next = {frame.x + scale_fraction(times, trace->time[i]) * frame.width,
+                            pixel_y(frame, values, trace->value[i])};
         draw_to(painter, &last, next, past ? accent : faded);
         if (past) now = next, value = trace->value[i];
     }
@@ -86,10 +85,8 @@ static double draw_curve(Painter *painter, Rect frame, const MetricTrace *trace,
     return value;
 }
 
-static void draw_title(Painter *painter, Rect box, const char *caption, double value) {
-    char number[32] = "";
+static void draw_title(Painter *painter, Rect box, const char *caption, const char *number) {
     TextStyle style = {painter->font_size, painter->theme.accent, .align = ALIGN_RIGHT};
-    if (!isnan(value)) snprintf(number, sizeof number, fabs(value) < 1e3 ? "%.4g" : "%.6g", value);
     int available =
         box.width - canvas_text_width(painter->canvas, style.size, caption) - style.size / 2;
     if (canvas_text_width(painter->canvas, style.size, number) <= available)
@@ -117,7 +114,9 @@ void chart_draw_trace(Painter *painter, int index) {
 
     painter->bounds = box;
     painter_frame(painter, frame);
-    painter_axis(painter, frame, (PlotAxis){SIDE_BOTTOM, time_scale, "t", .units = units});
+    painter_axis(painter, frame,
+                 (PlotAxis){SIDE_BOTTOM, time_scale, "t", .units = units,
+                            .dates = scene->catalogue->has_start});
     Ticks ticks = painter_axis(painter, frame, (PlotAxis){SIDE_LEFT, .scale = value_scale});
     for (int i = 0; i < ticks.count; i++)
         canvas_fill(
@@ -128,8 +127,9 @@ void chart_draw_trace(Painter *painter, int index) {
     double value = draw_curve(painter, frame, trace, &time_scale, &value_scale);
     painter->canvas->clip = clip;
 
-    char caption[TICKS_MAX_CAPTION];
+    char caption[TICKS_MAX_CAPTION], number[64] = "";
+    if (!isnan(value)) ticks_format_value(&ticks, value, number);
     ticks_caption(&ticks, scene->catalogue->metrics[scene->view.metrics[index]], NULL, caption);
     draw_title(painter, (Rect){frame.x, box.y + size / 2, frame.width + size, painter->line_height},
-               caption, (value - ticks.offset) / pow(10, ticks.exponent));
+               caption, number);
 }

@@ -3,7 +3,10 @@
 
 #include "io/text/calendar.h"
 
+#include "viz/draw/agent_marks.h"
 #include "viz/draw/chart.h"
+#include "viz/draw/colour_bars.h"
+#include "viz/draw/contours.h"
 #include "viz/draw/heatmap.h"
 #include "viz/draw/legend.h"
 #include "viz/draw/overlay.h"
@@ -11,15 +14,23 @@
 #include "viz/draw/volume_box.h"
 
 #include <stdio.h>
+#include <string.h>
 
+/* A field that lacks axes has planes of its own. */
 static void describe_slice(const Scene *scene, char *out, size_t size) {
     const ViewSettings *view = &scene->view;
-    if (scene->catalogue->axes < 3 || view->mode == VIEW_VOLUME) out[0] = '\0';
-    else if (view->mode == VIEW_SUM) snprintf(out, size, "sum over %c,  ", 'x' + view->axis);
-    else
-        snprintf(out, size, "%c = %.6g%s%s,  ", 'x' + view->axis,
-                 catalogue_coordinate(scene->catalogue, view->axis, view->layer + 0.5),
-                 view->length_units[0] ? " " : "", view->length_units);
+    const Catalogue *catalogue = scene->catalogue;
+    const CatalogueField *field = scene->values ? &catalogue->fields[view->field] : NULL;
+    unsigned lacks = field ? field->lacks : 0;
+    out[0] = '\0';
+    if (view->mode == VIEW_SUM) snprintf(out, size, "sum over %c,  ", 'x' + view->axis);
+    for (int axis = 0;
+         view->mode == VIEW_SLICE && !scene_covers_solids(scene) && axis < catalogue->axes; axis++)
+        if (lacks >> axis & 1 || axis == view->axis)
+            snprintf(out + strlen(out), size - strlen(out), "%c = %.6g%s%s,  ", 'x' + axis,
+                     lacks ? field->at[axis]
+                           : catalogue_coordinate(catalogue, axis, view->layer + 0.5),
+                     view->length_units[0] ? " " : "", view->length_units);
 }
 
 static void describe_time(const Scene *scene, char *out, size_t size) {
@@ -32,7 +43,7 @@ static void describe_time(const Scene *scene, char *out, size_t size) {
 
 static void draw_heading(Painter *painter) {
     const Scene *scene = painter->scene;
-    char slice[VIEW_MAX_TEXT + 40], time[VIEW_MAX_TEXT + 40], status[512];
+    char slice[2 * (VIEW_MAX_TEXT + 40)], time[VIEW_MAX_TEXT + 40], status[640];
     describe_slice(scene, slice, sizeof slice);
     describe_time(scene, time, sizeof time);
     snprintf(status, sizeof status, "%s%s%s%s", slice, time, scene->status[0] ? ",  " : "",
@@ -50,11 +61,24 @@ static void draw_plot(Painter *painter) {
     const Scene *scene = painter->scene;
     Rect clip = painter->canvas->clip;
     painter->canvas->clip = rect_intersect(clip, painter->layout->plot);
-    if (scene->catalogue->axes == 1) chart_draw_profile(painter);
-    else if (scene->view.mode == VIEW_VOLUME) volume_draw(painter);
-    else heatmap_draw(painter);
+    painter->bounds = painter->layout->plot;
+    Isolines contours = {0};
+    if (scene->view.mode == VIEW_VOLUME) {
+        volume_box_draw_edges(painter, false);
+        volume_draw(painter);
+    } else if (view_settings_is_plane(&scene->view, scene->catalogue)) heatmap_draw(painter);
+    else chart_draw_profile(painter);
+    contours_draw_lines(painter, &contours);
     if (scene->wind) overlay_draw_wind(painter);
-    if (scene->markers) overlay_draw_agents(painter);
+    if (view_settings_is_plane(&scene->view, scene->catalogue)) overlay_draw_tracks(painter);
+    agent_marks_draw(painter);
+    if (scene->view.mode == VIEW_VOLUME) volume_box_draw_edges(painter, true);
+    if (view_settings_shows_receptors(&scene->view, scene->catalogue))
+        overlay_draw_receptors(painter);
+    if (painter->layout->heading.width) contours_draw_labels(painter, &contours);
+    painter->label_count = 0;
+    isolines_free(&contours);
+    volume_free(painter);
     painter->canvas->clip = clip;
 }
 
@@ -67,9 +91,10 @@ static void draw_annotations(Painter *painter, bool integer_states) {
         (Rect){plot.x - margin_left(size), plot.y - top, margin_left(size) + plot.width + 2 * size,
                top + plot.height + margin_bottom(size)};
     if (painter->scene->view.mode == VIEW_VOLUME) volume_box_draw_axes(painter);
-    else if (painter->scene->catalogue->axes > 1) heatmap_draw_axes(painter);
+    else if (view_settings_is_plane(&painter->scene->view, painter->scene->catalogue))
+        heatmap_draw_axes(painter);
     else chart_draw_profile_axes(painter);
-    legend_draw_bars(painter, integer_states);
+    colour_bars_draw(painter, integer_states);
     if (layout->legend.width) legend_draw(painter);
     for (int i = 0; i < painter->scene->view.metric_count; i++)
         if (layout->traces[i].width) chart_draw_trace(painter, i);
@@ -92,7 +117,8 @@ void figure_draw(const FigureLayout *layout, const Scene *scene, Canvas *canvas)
                        layout->text_size,
                        canvas_line_height(layout->text_size),
                        scale_of_field(scene),
-                       .state_scale = scale_of_states(scene, states)};
+                       .state_scale = scale_of_states(scene, states),
+                       .base_scale = scale_of_layer(scene, LAYER_BASE)};
     Rect clip = canvas->clip;
     canvas->clip = rect_intersect(clip, layout->area);
     canvas_fill(canvas, layout->area, painter.theme.background);

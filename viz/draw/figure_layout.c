@@ -5,6 +5,7 @@
 #include "sim/scene/camera.h"
 
 #include <math.h>
+#include <string.h>
 
 /* The largest rectangle with this aspect ratio, centred in the space. An aspect of 0 fills it. */
 static Rect fit(Rect space, double aspect) {
@@ -18,29 +19,50 @@ static Rect fit(Rect space, double aspect) {
 typedef struct {
     int size;
     double aspect;
-    bool bars[2], legend;
+    int bars[BAR_COUNT]; /* the width of each, with its labels; or 0 */
+    bool legend;
     int traces;
-    int label_width; /* added to the agents' bar, for the labels of a state */
 } FigureParts;
 
-static FigureParts list_parts(const Catalogue *catalogue, const ViewSettings *view, int size) {
+/* `letters` is the length of the longest name in a list that takes the bar's place. */
+static int bar_width(int size, int letters) {
     enum { MAX_LETTERS = 24 };
-    bool coloured = view_settings_coloured_kind(view) != NULL;
-    int letters = MIN_OF(view_settings_labels(view, catalogue).longest, MAX_LETTERS);
+    return size + margin_left(size) +
+           MAX_OF(0, MIN_OF(letters, MAX_LETTERS) * size * 3 / 5 - 4 * size);
+}
+
+static int layer_bar_width(const Catalogue *catalogue, const ViewSettings *view, ViewLayer layer,
+                           int size) {
+    int field = view_settings_layer_field(view, catalogue, layer), letters = 0;
+    if (field == VIEW_NONE || view_settings_profile_axis(view, catalogue) != VIEW_NONE) return 0;
+    const ViewClasses *classes = view_settings_classes(view, field);
+    for (int i = 0; classes && i < classes->count; i++)
+        letters = MAX_OF(letters, (int)strlen(classes->at[i].name));
+    return bar_width(size, letters);
+}
+
+static FigureParts list_parts(const Catalogue *catalogue, const ViewSettings *view, int size) {
+    bool has_symbols = view->kind_count || view->tracks.kind_count || catalogue->has_solid ||
+                       (view->arrows && catalogue->has_wind) ||
+                       view_settings_shows_receptors(view, catalogue) ||
+                       view_settings_layer_field(view, catalogue, LAYER_CONTOURS) != VIEW_NONE;
+    bool has_room = !view_settings_is_transect(view, catalogue);
     return (FigureParts){size,
                          camera_aspect(catalogue, view),
-                         {view->field != VIEW_NONE && catalogue->axes > 1, coloured},
-                         view->kind_count || catalogue->has_solid ||
-                             (view->arrows && catalogue->has_wind),
-                         view->metric_count,
-                         MAX_OF(0, letters * size * 3 / 5 - 4 * size)};
+                         {layer_bar_width(catalogue, view, LAYER_FIELD, size),
+                          layer_bar_width(catalogue, view, LAYER_BASE, size),
+                          has_room && view_settings_coloured_kind(view)
+                              ? bar_width(size, view_settings_labels(view, catalogue).longest)
+                              : 0},
+                         has_room && has_symbols,
+                         view->metric_count};
 }
 
 /* Centres the plot, its colour bars and its legend in the space, and returns their bounding box. */
 static Rect place_plot(FigureLayout *layout, const FigureParts *parts, Rect space) {
-    int size = parts->size, line = canvas_line_height(size), bar = 2 * size + margin_left(size);
-    int bars = parts->bars[0] + parts->bars[1],
-        right = 2 * size + bars * (bar - size) + parts->label_width;
+    int size = parts->size, line = canvas_line_height(size), bars = 0;
+    for (int i = 0; i < BAR_COUNT; i++) bars += parts->bars[i];
+    int right = 2 * size + bars;
     int left = margin_left(size), top = line / 2 + 1, legend = parts->legend ? line * 3 / 2 : 0;
     int below = margin_bottom(size) + legend;
     Rect inner = {space.x + left, space.y + top, space.width - left - right,
@@ -53,12 +75,9 @@ static Rect place_plot(FigureLayout *layout, const FigureParts *parts, Rect spac
     Rect body = plot; /* beside a short plot, the bars stay tall enough to read */
     body.height = MAX_OF(plot.height, bars ? MIN_OF(inner.height, 12 * size) : 0);
     body.y = inner.y + (inner.height - body.height) / 2;
-    for (int i = 0, x = plot.x + plot.width + 2 * size; i < 2; i++) {
-        if (!parts->bars[i]) continue;
-        layout->bars[i] =
-            (Rect){x, body.y - top, bar - size + i * parts->label_width, body.height + 2 * top};
-        x += bar - size;
-    }
+    for (int i = 0, x = plot.x + plot.width + 2 * size; i < BAR_COUNT; x += parts->bars[i++])
+        if (parts->bars[i])
+            layout->bars[i] = (Rect){x, body.y - top, parts->bars[i], body.height + 2 * top};
     Rect used = {plot.x - left, body.y - top, left + plot.width + right, top + body.height + below};
     if (legend) layout->legend = (Rect){space.x, used.y + used.height - line, space.width, line};
     return used;

@@ -4,11 +4,13 @@
 #include "sim/scene/scene.h"
 #include "viz/raster/canvas.h"
 
+enum { BAR_FIELD, BAR_BASE, BAR_AGENTS, BAR_COUNT };
+
 /* The layout depends only on the catalogue, the view settings and the area, so it does not change
    as a model runs. A part that is absent, or does not fit, has width 0. */
 typedef struct {
     Rect area, heading, plot, legend;
-    Rect bars[2]; /* the colour bars of the field and of the agents' state, with their labels */
+    Rect bars[BAR_COUNT];          /* the colour bars, with their labels */
     Rect traces[VIEW_MAX_METRICS]; /* the plots of metrics against time */
     int text_size;
 } FigureLayout;

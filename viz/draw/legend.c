@@ -1,73 +1,24 @@
-/* legend.c: the legend has a symbol and a text for each kind, for solids and for the wind. */
+/* legend.c: the legend has a symbol and a text for each kind, and for solids, receptors, contours
+   and the wind. */
 #include "viz/draw/legend.h"
 
+#include "viz/draw/agent_marks.h"
 #include "viz/draw/overlay.h"
 
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
 
-static void draw_bar(Painter *painter, Rect box, PlotAxis plot_axis) {
-    int top = painter->line_height / 2 + 1;
-    Rect bar = {box.x + 1, box.y + top, painter->font_size - 1, box.height - 2 * top};
-    for (int y = 0; y < bar.height; y++)
-        canvas_fill(painter->canvas, (Rect){bar.x, bar.y + y, bar.width, 1},
-                    colormap_at(plot_axis.scale.colormap, 1 - (y + 0.5) / bar.height));
-    painter->bounds = box;
-    painter_frame(painter, bar);
-    painter_axis(painter, bar, plot_axis);
-}
-
-/* A dot and a name for each label, under the state's name. Where they do not fit, the last row says
-   how many are left out. */
-static void draw_labels(Painter *painter, Rect box, const char *title, ShownLabels labels) {
-    int size = painter->font_size, line = painter->line_height, indent = size * 5 / 4;
-    int rows = box.height / line - 1, shown = labels.count <= rows ? labels.count : rows - 1;
-    const ValueScale *scale = &painter->state_scale;
-    TextStyle style = {size, .colour = painter->theme.foreground};
-    Rect row = {box.x, box.y, box.width, line};
-    canvas_text(painter->canvas, row, style, title);
-    style.colour = painter->theme.muted;
-    row = (Rect){box.x + indent, box.y + line, box.width - indent, line};
-    char text[TICKS_MAX_CAPTION];
-    for (int i = 0; i < shown; i++, row.y += line) {
-        int length = (int)strcspn(labels.text, " ");
-        snprintf(text, sizeof text, "%.*s", length, labels.text);
-        for (char *blank = text; (blank = strchr(blank, '_'));) *blank = ' ';
-        labels.text += length + 1;
-        overlay_draw_dot(painter, box.x + size * 0.5, row.y + line * 0.5, size * 0.35,
-                         colormap_at(scale->colormap, scale_fraction(scale, i)));
-        canvas_text(painter->canvas, row, style, text);
-    }
-    snprintf(text, sizeof text, "%d more", labels.count - shown);
-    if (shown < labels.count) canvas_text(painter->canvas, row, style, text);
-}
-
-void legend_draw_bars(Painter *painter, bool integer_states) {
-    const Rect *bars = painter->layout->bars;
-    const ShownKind *coloured = view_settings_coloured_kind(&painter->scene->view);
-    if (bars[0].width && painter->scene->values) {
-        FieldLabel label = painter_field_label(painter);
-        draw_bar(painter, bars[0],
-                 (PlotAxis){SIDE_RIGHT, painter->field_scale, label.name, .units = label.units});
-    }
-    if (bars[1].width && coloured) {
-        const CatalogueKind *kind = &painter->scene->catalogue->kinds[coloured->kind];
-        char name[TICKS_MAX_CAPTION];
-        snprintf(name, sizeof name, "%s: %s", kind->name, kind->states[coloured->state]);
-        ShownLabels labels = view_settings_labels(&painter->scene->view, painter->scene->catalogue);
-        if (labels.count) draw_labels(painter, bars[1], kind->states[coloured->state], labels);
-        else
-            draw_bar(
-                painter, bars[1],
-                (PlotAxis){SIDE_RIGHT, painter->state_scale, name, .integers = integer_states});
-    }
-}
-
-enum { SYMBOL_SOLID = -1, SYMBOL_WIND = -2 };
+/* A kind's symbol is its z-order, and a tracked kind's is SYMBOL_TRACK plus its index. */
+enum {
+    SYMBOL_SOLID = -1,
+    SYMBOL_WIND = -2,
+    SYMBOL_RECEPTOR = -3,
+    SYMBOL_CONTOUR = -4,
+    SYMBOL_TRACK = VIEW_MAX_KINDS
+};
 
 typedef struct {
-    int symbol; /* SYMBOL_SOLID, SYMBOL_WIND, or a kind's z-order */
+    int symbol;
     char text[TICKS_MAX_CAPTION];
 } LegendEntry;
 
@@ -83,6 +34,23 @@ static int list_entries(const Painter *painter, LegendEntry *entries) {
                  (long long)scene->populations[count]);
     }
     if (scene->solids) entries[count++] = (LegendEntry){SYMBOL_SOLID, "solid"};
+    for (int i = 0; i < view->tracks.kind_count; i++) {
+        bool is_listed = false;
+        for (int k = 0; k < view->kind_count; k++)
+            is_listed |= view->kinds[k].kind == view->tracks.kinds[i].kind &&
+                         view->kinds[k].state == VIEW_NONE;
+        if (is_listed) continue;
+        entries[count].symbol = SYMBOL_TRACK + i;
+        snprintf(entries[count++].text, TICKS_MAX_CAPTION, "%s tracks",
+                 scene->catalogue->kinds[view->tracks.kinds[i].kind].name);
+    }
+    if (view_settings_shows_receptors(view, scene->catalogue))
+        entries[count++] = (LegendEntry){SYMBOL_RECEPTOR, "receptor"};
+    if (scene->contoured) {
+        FieldLabel label = painter_field_label(painter, LAYER_CONTOURS);
+        entries[count].symbol = SYMBOL_CONTOUR;
+        ticks_caption(&(Ticks){0}, label.name, label.units, entries[count++].text);
+    }
     if (!scene->wind) return count;
     const char *time = scene->catalogue->has_start ? "s" : view->time_units;
     bool has_units = view->length_units[0] && time[0];
@@ -99,24 +67,34 @@ static int symbol_width(const Painter *painter, int symbol) {
 
 static void draw_symbol(Painter *painter, int symbol, int x, int y) {
     int size = painter->font_size;
+    const ViewSettings *view = &painter->scene->view;
     if (symbol == SYMBOL_SOLID)
-        canvas_fill(painter->canvas, (Rect){x, y - size * 2 / 5, size * 4 / 5, size * 4 / 5},
-                    SOLID_COLOUR);
+        (scene_covers_solids(painter->scene) ? canvas_outline : canvas_fill)(
+            painter->canvas, (Rect){x, y - size * 2 / 5, size * 4 / 5, size * 4 / 5}, SOLID_COLOUR);
+    else if (symbol == SYMBOL_RECEPTOR)
+        overlay_draw_receptor(painter, (CanvasPoint){x + 0.8 * size, y});
+    else if (symbol == SYMBOL_CONTOUR)
+        canvas_line(painter->canvas, x, y + 0.5, x + 1.1 * size, y + 0.5, size / 12.0,
+                    view->contours.colour.a ? view->contours.colour : painter->theme.foreground);
+    else if (symbol >= SYMBOL_TRACK)
+        canvas_line(painter->canvas, x, y + 0.5, x + 1.1 * size, y + 0.5, size / 12.0,
+                    agent_marks_colour(&view->tracks.kinds[symbol - SYMBOL_TRACK]));
     else if (symbol == SYMBOL_WIND)
         painter_arrow(painter, x + ARROW_LENGTH * size / 2, y + 0.5, ARROW_LENGTH * size, 0,
                       painter->theme.muted);
     else {
-        const ShownKind *kind = &painter->scene->view.kinds[symbol];
+        const ShownKind *kind = &view->kinds[symbol];
         bool coloured = kind->state != VIEW_NONE;
         for (int i = 0; i < (coloured ? 3 : 1); i++)
-            overlay_draw_dot(painter, x + size * (coloured ? 0.25 + 0.3 * i : 0.8), y, size * 0.25,
-                             coloured ? colormap_at(painter->state_scale.colormap, 0.1 + 0.4 * i)
-                                      : overlay_kind_colour(kind));
+            agent_marks_draw_dot(
+                painter, x + size * (coloured ? 0.25 + 0.3 * i : 0.8), y, size * 0.25,
+                coloured ? colormap_at(painter->state_scale.colormap, 0.1 + 0.4 * i)
+                         : agent_marks_colour(kind));
     }
 }
 
 void legend_draw(Painter *painter) {
-    LegendEntry entries[VIEW_MAX_KINDS + 2];
+    LegendEntry entries[2 * VIEW_MAX_KINDS + 4];
     Rect box = painter->layout->legend, plot = painter->layout->plot;
     int count = list_entries(painter, entries), size = painter->font_size, total = -size;
     for (int i = 0; i < count; i++)

@@ -1,7 +1,9 @@
-/* overlay.c: scales the arrows to the longest, and the dots to their number. */
+/* overlay.c: scales the arrows to the longest, and names the receptors where there is room. */
 #include "viz/draw/overlay.h"
 
-#include "io/util/list.h"
+#include "sim/scene/tracks.h"
+#include "viz/draw/agent_marks.h"
+#include "viz/draw/volume.h"
 
 #include <math.h>
 
@@ -28,7 +30,7 @@ static double project_arrow(const Painter *painter, i64 arrow, double from[2], d
 static bool choose_arrow_colour(const Painter *painter, const double at[2], Colour *out) {
     const Canvas *canvas = painter->canvas;
     if (!rect_contains(canvas->clip, at[0], at[1])) return false;
-    Colour under = canvas->pixels[(size_t)at[1] * (size_t)canvas->width + (size_t)at[0]];
+    Colour under = *canvas_pixel(canvas, (int)at[0], (int)at[1]);
     *out = colour_with_alpha(colour_of(colour_brightness(under) < 128 ? 0xffffff : 0x202020), 150);
     return under.r != SOLID_COLOUR.r || under.g != SOLID_COLOUR.g || under.b != SOLID_COLOUR.b;
 }
@@ -43,72 +45,75 @@ void overlay_draw_wind(Painter *painter) {
     }
     for (i64 arrow = 0; longest > 0 && arrow < downsample_count(&scene->lattice); arrow++) {
         double scale = ARROW_LENGTH * painter->font_size / longest;
+        double position[3];
+        for (int axis = 0; axis < 3; axis++)
+            position[axis] = downsample_centre(&scene->lattice, arrow, axis);
         Colour colour;
         if (project_arrow(painter, arrow, from, vector) > 0 &&
-            choose_arrow_colour(painter, from, &colour))
+            choose_arrow_colour(painter, from, &colour) &&
+            volume_veil(painter, position, &(Colour){0}))
             painter_arrow(painter, from[0], from[1], scale * vector[0], scale * vector[1], colour);
     }
 }
 
-Colour overlay_kind_colour(const ShownKind *kind) {
-    /* The first colours occur in none of the usual colormaps. */
-    static const uint32_t COLOURS[] = {0xff5a36, 0x4cc3ff, 0xff7ad9, 0xffffff,
-                                       0x00b386, 0xf0e442, 0x9467bd, 0x8c564b};
-    return kind->colour.a ? kind->colour : colour_of(COLOURS[kind->kind % (int)COUNT_OF(COLOURS)]);
-}
-
-static const double MIN_OUTLINED_RADIUS = 1.6; /* the outline would hide a smaller dot */
-
-static void draw_dot_outline(Painter *painter, double x, double y, double radius, Colour colour) {
-    Colour outline = colour_of(colour_brightness(colour) < 50 ? 0xffffff : 0x000000);
-    canvas_disc(painter->canvas, x, y, radius + 0.7, colour_with_alpha(outline, 140));
-}
-
-static void draw_dot_fill(Painter *painter, double x, double y, double radius, Colour colour) {
-    if (radius >= 0.75) canvas_disc(painter->canvas, x, y, radius, colour);
-    else canvas_fill(painter->canvas, (Rect){(int)x, (int)y, 1, 1}, colour);
-}
-
-void overlay_draw_dot(Painter *painter, double x, double y, double radius, Colour colour) {
-    draw_dot_outline(painter, x, y, radius, colour);
-    draw_dot_fill(painter, x, y, radius, colour);
-}
-
-static void draw_kind(Painter *painter, int z_order, double radius, bool outlines) {
+void overlay_draw_tracks(Painter *painter) {
     const Scene *scene = painter->scene;
-    const ShownKind *kind = &scene->view.kinds[z_order];
-    const ValueScale *scale = &painter->state_scale;
-    Rect plot = painter->layout->plot;
-    int width = scene->projection.width, height = scene->projection.height;
-    Colour colour = overlay_kind_colour(kind);
-    const u32 *marker = scene->markers;
-    for (int row = 0; row < height; row++)
-        for (int column = 0; column < width; column++, marker++) {
-            if (marker_z_order(*marker) != z_order) continue;
-            double up = scene->catalogue->axes == 1 ? painter->font_size * 0.7 * (z_order + 1)
-                                                    : (row + 0.5) * plot.height / height;
-            if (kind->state != VIEW_NONE)
-                colour = colormap_at(scale->colormap, scale_fraction(scale, marker_state(*marker)));
-            (outlines ? draw_dot_outline
-                      : draw_dot_fill)(painter, plot.x + (column + 0.5) * plot.width / width,
-                                       plot.y + plot.height - up, radius, colour);
-        }
-}
-
-/* Dots shrink as their number grows, so that the field stays visible. */
-void overlay_draw_agents(Painter *painter) {
-    const Scene *scene = painter->scene;
-    Rect plot = painter->layout->plot;
-    i64 counts[16] = {0};
-    for (i64 pixel = 0; pixel < (i64)scene->projection.width * scene->projection.height; pixel++)
-        if (scene->markers[pixel]) counts[marker_z_order(scene->markers[pixel])]++;
-    double covered = (scene->values ? 0.09 : 0.16) * plot.width * plot.height;
-    for (int z_order = 0; z_order < scene->view.kind_count; z_order++) {
-        if (!counts[z_order]) continue;
-        double radius =
-            fmin(painter->font_size * 0.22, sqrt(covered / M_PI / (double)counts[z_order]));
-        /* All outlines go first, or they would darken a dense cluster. */
-        if (radius >= MIN_OUTLINED_RADIUS) draw_kind(painter, z_order, radius, true);
-        draw_kind(painter, z_order, radius, false);
+    CanvasPoint points[TRACK_MAX_SAMPLES];
+    size_t count = 0;
+    for (size_t i = 0; i < scene->track_points.count; i++) {
+        const TrackPoint *point = &scene->track_points.at[i];
+        points[count++] = painter_project(
+            painter, (double[]){point->position[0], point->position[1], point->position[2]});
+        if (i + 1 < scene->track_points.count && !point[1].begins) continue;
+        canvas_polyline(painter->canvas, points, count, painter_track_width(painter),
+                        agent_marks_colour(&scene->view.tracks.kinds[point->index]));
+        count = 0;
     }
+}
+
+void overlay_draw_receptor(Painter *painter, CanvasPoint at) {
+    canvas_disc(painter->canvas, at.x, at.y, painter->font_size * 0.3, colour_of(0x141414));
+    canvas_disc(painter->canvas, at.x, at.y, painter->font_size * 0.19, colour_of(0xffffff));
+}
+
+static bool find_receptor(const Painter *painter, int index, CanvasPoint *out) {
+    const Catalogue *catalogue = painter->scene->catalogue;
+    double position[3] = {0};
+    for (int axis = 0; axis < catalogue->axes; axis++)
+        position[axis] =
+            catalogue_position(catalogue, axis, catalogue->receptors[index].coordinates[axis]);
+    *out = painter_project(painter, position);
+    if (catalogue->axes == 1) out->y = painter->layout->plot.y + painter->font_size;
+    return rect_contains(painter->layout->plot, out->x, out->y) &&
+           (painter->scene->view.mode != VIEW_VOLUME ||
+            view_settings_contains(&painter->scene->view, position));
+}
+
+/* Tries the right of the point, its left, above it and below it. */
+static void name_receptor(Painter *painter, CanvasPoint at, const char *name) {
+    double size = painter->font_size,
+           aside = 0.55 * size + painter_tag_width(painter, name) / 2.0 + 1;
+    const CanvasPoint shifts[] = {{aside, 0}, {-aside, 0}, {0, -1.1 * size}, {0, 1.1 * size}};
+    for (size_t i = 0; *name && i < COUNT_OF(shifts); i++)
+        if (painter_tag(painter, (CanvasPoint){at.x + shifts[i].x, at.y + shifts[i].y}, name))
+            return;
+}
+
+void overlay_draw_receptors(Painter *painter) {
+    enum { MAX_NAMED = 80 }; /* more names would hide the map */
+    const Catalogue *catalogue = painter->scene->catalogue;
+    int visible = 0, half = (int)ceil(painter->font_size * 0.3);
+    CanvasPoint at;
+    for (int i = 0; i < catalogue->receptor_count; i++) {
+        if (!find_receptor(painter, i, &at)) continue;
+        overlay_draw_receptor(painter, at);
+        if (visible++ < MAX_NAMED)
+            painter_keep_clear(painter,
+                               (Rect){(int)at.x - half, (int)at.y - half, 2 * half, 2 * half});
+    }
+    for (int i = 0;
+         visible <= MAX_NAMED && painter->layout->heading.width && i < catalogue->receptor_count;
+         i++)
+        if (find_receptor(painter, i, &at))
+            name_receptor(painter, at, catalogue->receptors[i].name);
 }

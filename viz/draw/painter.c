@@ -1,6 +1,8 @@
 /* painter.c: places labels without overlap, and draws axes with them. */
 #include "viz/draw/painter.h"
 
+#include "viz/draw/date_ticks.h"
+
 #include <math.h>
 #include <stdio.h>
 
@@ -24,6 +26,44 @@ bool painter_label(Painter *painter, double x, double y, TextAlign align, const 
     return reserve_box(painter, box) &&
            canvas_text(painter->canvas, box,
                        (TextStyle){painter->font_size, .colour = painter->theme.muted}, text);
+}
+
+void painter_keep_clear(Painter *painter, Rect box) {
+    if (painter->label_count < PAINTER_MAX_LABELS) painter->labels[painter->label_count++] = box;
+}
+
+static int tag_size(const Painter *painter) { return painter->font_size - painter->font_size / 8; }
+
+int painter_tag_width(const Painter *painter, const char *text) {
+    return canvas_text_width(painter->canvas, tag_size(painter), text) + 4;
+}
+
+bool painter_tag(Painter *painter, CanvasPoint centre, const char *text) {
+    int width = painter_tag_width(painter, text), height = canvas_line_height(tag_size(painter));
+    if (!rect_contains(painter->bounds, centre.x, centre.y)) return false;
+    Rect box = {(int)lround(centre.x - width * 0.5), (int)lround(centre.y - height * 0.5), width,
+                height};
+    if (!reserve_box(painter, box)) return false;
+    canvas_fill(painter->canvas, box, colour_with_alpha(painter->theme.background, 215));
+    return canvas_text(
+        painter->canvas, box,
+        (TextStyle){tag_size(painter), painter->theme.foreground, .align = ALIGN_CENTRE}, text);
+}
+
+CanvasPoint painter_project(const Painter *painter, const double position[3]) {
+    CanvasPoint point;
+    figure_layout_project(painter->layout, painter->scene, position, &point.x, &point.y);
+    return point;
+}
+
+Colour painter_contrast(const Painter *painter, const CanvasPoint *points, size_t count) {
+    const Canvas *canvas = painter->canvas;
+    int64_t sum = 0;
+    for (size_t i = 0; i < count; i++)
+        if (rect_contains(canvas->clip, points[i].x, points[i].y))
+            sum +=
+                colour_brightness(*canvas_pixel(canvas, (int)points[i].x, (int)points[i].y)) - 100;
+    return colour_of(sum < 0 ? 0xffffff : 0x141414);
 }
 
 /* The caption is centred on the frame, but may be as long as the bounds. */
@@ -66,15 +106,22 @@ Ticks painter_axis(Painter *painter, Rect frame, PlotAxis plot_axis) {
     double wanted =
         fmin(9, 1.5 + (horizontal ? frame.width / (5.5 * size) : frame.height / (3.0 * size)));
     if (plot_axis.integers) wanted = fmin(wanted, scale->high - scale->low + 1);
-    Ticks ticks = ticks_choose(scale->low, scale->high, scale->log, (int)wanted);
+    const Catalogue *catalogue = painter->scene->catalogue;
+    char caption[TICKS_MAX_CAPTION];
+    Ticks ticks = {0};
+    if (plot_axis.dates)
+        ticks = date_ticks_choose(catalogue->calendar, catalogue->start_date, scale->low,
+                                  scale->high, (int)wanted, caption);
+    if (!ticks.count) {
+        ticks = ticks_choose(scale->low, scale->high, scale->log, (int)wanted);
+        if (plot_axis.name) ticks_caption(&ticks, plot_axis.name, plot_axis.units, caption);
+    }
     for (int i = 0; i < ticks.count; i++) {
         draw_tick(painter, frame, plot_axis.side, scale_fraction(scale, ticks.values[i]),
                   ticks.labels[i]);
         widest = (int)fmax(widest, canvas_text_width(painter->canvas, size, ticks.labels[i]));
     }
     if (!plot_axis.name) return ticks;
-    char caption[TICKS_MAX_CAPTION];
-    ticks_caption(&ticks, plot_axis.name, plot_axis.units, caption);
     int gap = margin_ticks(size) + (horizontal ? painter->line_height : widest + size / 2);
     draw_caption(painter, frame, plot_axis.side, (int)fmin(gap, margin_labels(size)), caption);
     return ticks;
@@ -106,13 +153,15 @@ void painter_arrow(Painter *painter, double x, double y, double dx, double dy, C
                     tip_y - head * (dy - side * dx / 2), width, colour);
 }
 
-FieldLabel painter_field_label(const Painter *painter) {
+FieldLabel painter_field_label(const Painter *painter, ViewLayer layer) {
     const ViewSettings *view = &painter->scene->view;
-    const CatalogueField *field = &painter->scene->catalogue->fields[view->field];
+    const CatalogueField *field =
+        &painter->scene->catalogue
+             ->fields[view_settings_layer_field(view, painter->scene->catalogue, layer)];
     const char *name = field->long_name ? field->long_name : field->name;
     const char *length = view->length_units[0] ? view->length_units : "length";
     FieldLabel label = {0};
-    bool sum = view->mode == VIEW_SUM;
+    bool sum = view->mode == VIEW_SUM && layer == LAYER_FIELD;
     snprintf(label.name, sizeof label.name, sum ? "∫ %s d%c" : "%s", name, 'x' + view->axis);
     if (field->units)
         snprintf(label.units, sizeof label.units, "%s%s%s", field->units, sum ? " × " : "",

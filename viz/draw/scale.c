@@ -17,9 +17,10 @@ void scale_range_add(ValueRange *range, double value) {
     range->any = true;
 }
 
-void scale_range_add_field(ValueRange *range, const Scene *scene) {
-    for (i64 pixel = 0; scene->values && pixel < downsample_count(&scene->downsample); pixel++)
-        scale_range_add(range, scene_value(scene, pixel));
+void scale_range_add_layer(ValueRange *range, const Scene *scene, ViewLayer layer) {
+    for (i64 pixel = 0; scene->layers[layer] && pixel < downsample_count(&scene->downsample);
+         pixel++)
+        scale_range_add(range, scene_layer_value(scene, layer, pixel));
 }
 
 void scale_range_add_states(ValueRange *range, const Scene *scene) {
@@ -29,6 +30,9 @@ void scale_range_add_states(ValueRange *range, const Scene *scene) {
     for (i64 pixel = 0; pixel < count; pixel++)
         if (marker_z_order(scene->markers[pixel]) == kind - scene->view.kinds)
             scale_range_add(range, marker_state(scene->markers[pixel]));
+    for (size_t i = 0; kind && i < scene->bodies.count; i++)
+        if (scene->bodies.at[i].z_order == kind - scene->view.kinds)
+            scale_range_add(range, scene->bodies.at[i].state);
 }
 
 ValueScale scale_resolve(ValueScale scale, ValueRange range) {
@@ -59,9 +63,12 @@ double scale_fraction(const ValueScale *scale, double value) {
     return scale_normalise(&normaliser, value);
 }
 
-ValueScale scale_of_field(const Scene *scene) {
+ValueScale scale_of_layer(const Scene *scene, ViewLayer layer) {
+    const ViewSettings *view = &scene->view;
+    ValueScale scale = layer == LAYER_FIELD  ? view->field_scale
+                       : layer == LAYER_BASE ? view->base.scale
+                                             : view->contours.scale;
     ValueRange range = {0};
-    if (!scene->view.field_scale.fixed || scene->view.field_scale.log)
-        scale_range_add_field(&range, scene);
-    return scale_resolve(scene->view.field_scale, range);
+    if (!scale.fixed || scale.log) scale_range_add_layer(&range, scene, layer);
+    return scale_resolve(scale, range);
 }

@@ -13,7 +13,7 @@ typedef struct {
 } ValueRange;
 
 void scale_range_add(ValueRange *range, double value);
-void scale_range_add_field(ValueRange *range, const Scene *scene);
+void scale_range_add_layer(ValueRange *range, const Scene *scene, ViewLayer layer);
 void scale_range_add_states(ValueRange *range, const Scene *scene);
 
 /* Gives an automatic scale its two ends, which differ even if all the values are equal. */
@@ -36,5 +36,9 @@ static inline double scale_normalise(const Normaliser *normaliser, double value)
     return ((normaliser->log ? log(value) : value) - normaliser->low) / normaliser->span;
 }
 
-/* The field's scale as it is drawn, whether fixed or automatic. */
-ValueScale scale_of_field(const Scene *scene);
+/* A layer's scale as it is drawn, whether fixed or automatic. */
+ValueScale scale_of_layer(const Scene *scene, ViewLayer layer);
+
+static inline ValueScale scale_of_field(const Scene *scene) {
+    return scale_of_layer(scene, LAYER_FIELD);
+}

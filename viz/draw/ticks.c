@@ -81,3 +81,27 @@ void ticks_caption(const Ticks *ticks, const char *name, const char *units,
                  has_units ? "" : "×", power, has_units && *power ? " " : "",
                  has_units ? units : "");
 }
+
+void ticks_format_value(const Ticks *ticks, double value, char out[64]) {
+    char power[32] = "";
+    if (ticks->offset) { /* enough digits to show the difference from it */
+        snprintf(out, 64, "%.*g",
+                 3 + (int)fmin(12, log10(fabs(ticks->offset /
+                                              (ticks->values[ticks->count - 1] - ticks->offset)))),
+                 value);
+        return;
+    }
+    if (ticks->exponent && value) write_power(power, sizeof power, ticks->exponent);
+    value /= pow(10, ticks->exponent);
+    snprintf(out, 64, fabs(value) < 1e3 ? "%.4g%s%s" : "%.6g%s%s", value, *power ? "×" : "", power);
+}
+
+void ticks_format_number(double value, char out[64]) {
+    char power[32] = "";
+    double size = fabs(value);
+    int exponent = size && (size < 1e-3 || size >= 1e5) ? (int)floor(log10(size) + 1e-9) : 0;
+    if (exponent) write_power(power, sizeof power, exponent);
+    size /= pow(10, exponent);
+    if (exponent && fabs(size - 1) < 1e-9) snprintf(out, 64, "%s%s", value < 0 ? "−" : "", power);
+    else snprintf(out, 64, "%s%.9g%s%s", value < 0 ? "−" : "", size, exponent ? "×" : "", power);
+}

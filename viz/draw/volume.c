@@ -1,13 +1,13 @@
 /* volume.c: parallel rays sample the voxels trilinearly, and composite them front to back with
    early ray termination (Levoy, 1990). The transfer function takes colour from the
-   colormap, and makes high values opaque. */
+   colormap, and makes values opaque as they depart from the transparent one. */
 #include "viz/draw/volume.h"
 
 #include "sim/scene/camera.h"
-#include "viz/draw/volume_box.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { TABLE_SIZE = 256, RAYS = 640, DRAFT_RAYS = 200 }; /* rays along the plot's longer side */
 
@@ -15,7 +15,7 @@ enum { TABLE_SIZE = 256, RAYS = 640, DRAFT_RAYS = 200 }; /* rays along the plot'
 static const double OPTICAL_DEPTH = 40;
 
 /* The downsampled volume. Positions are in voxels, whose centres are at integers. */
-typedef struct {
+struct VoxelGrid {
     const Scene *scene;
     float *fractions; /* each voxel's fraction of the colour bar */
     int shape[3];
@@ -24,7 +24,11 @@ typedef struct {
     double step[3], light[3]; /* one step along a ray, and the direction to the light */
     Colour colours[TABLE_SIZE];
     float opacities[TABLE_SIZE]; /* the opacity of one step */
-} VoxelGrid;
+    double stride;               /* the length of a step */
+    double sizes[3];             /* of a voxel, as drawn */
+    double sun[3];               /* the direction to the light, as drawn */
+    float surface;               /* the solid fraction at which a voxel counts as solid */
+};
 
 static float sample(const VoxelGrid *volume, const float *voxels, const double at[3]) {
     int index = 0, stride = 1, next[3];
@@ -48,17 +52,45 @@ static float sample(const VoxelGrid *volume, const float *voxels, const double a
 
 /* Diffuse shading from the directional derivative: a surface is bright where the values fall
    towards the light. */
-static float lighting(const VoxelGrid *volume, const float *voxels, const double at[3], float here,
-                      float full) {
+static float lighting(const VoxelGrid *volume, const double at[3], float here) {
     double lit[3] = {at[0] + volume->light[0], at[1] + volume->light[1], at[2] + volume->light[2]};
-    float slope = (here - sample(volume, voxels, lit)) / full;
+    float slope = here - sample(volume, volume->fractions, lit);
     return 0.88F + 0.3F * slope / (fabsf(slope) + 0.2F);
 }
 
+/* Lambert's law, with some ambient light. A face of the box that cuts a solid has the slope 0. */
+static float light_solid(const VoxelGrid *volume, const double inside[3]) {
+    double normal[3], length = 0, lit = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        double below[3] = {inside[0], inside[1], inside[2]},
+               above[3] = {inside[0], inside[1], inside[2]};
+        below[axis] -= 1, above[axis] += 1;
+        normal[axis] = (sample(volume, volume->scene->solids, below) -
+                        sample(volume, volume->scene->solids, above)) /
+                       volume->sizes[axis];
+        length += normal[axis] * normal[axis];
+        lit += normal[axis] * volume->sun[axis];
+    }
+    return length > 0 ? (float)(0.95 + 0.6 * lit / sqrt(length)) : 0.7F;
+}
+
+/* Finds the surface within the last step, by bisection, and shades it. */
+static float shade_solid(const VoxelGrid *volume, const double at[3]) {
+    double inside[3] = {at[0], at[1], at[2]}, back = 1;
+    for (int i = 0; i < 4; i++) {
+        double trial[3];
+        back /= 2;
+        for (int axis = 0; axis < 3; axis++) trial[axis] = inside[axis] - back * volume->step[axis];
+        if (sample(volume, volume->scene->solids, trial) > volume->surface)
+            memcpy(inside, trial, sizeof trial);
+    }
+    return light_solid(volume, inside);
+}
+
 /* Ray-box intersection by the slab method. Moves `at` to the first sample inside the box, and
-   returns the number of steps. */
-static int intersect_box(const VoxelGrid *volume, double at[3]) {
-    double near = -INFINITY, far = INFINITY;
+   returns the number of steps. The ray ends `far` steps beyond `at`, at the latest. */
+static int intersect_box(const VoxelGrid *volume, double at[3], double far) {
+    double near = -INFINITY;
     for (int axis = 0; axis < 3; axis++) {
         double low = volume->low[axis] - at[axis], high = volume->high[axis] - at[axis];
         double step = volume->step[axis];
@@ -71,19 +103,18 @@ static int intersect_box(const VoxelGrid *volume, double at[3]) {
     return far > near ? (int)fmin(far - near + 0.5, 1e4) : 0;
 }
 
-static Colour cast_ray(const VoxelGrid *volume, double at[3]) {
+static Colour cast_ray(const VoxelGrid *volume, double at[3], double far) {
     const float *solids = volume->scene->solids;
     float sum[3] = {0}, transmittance = 1;
-    for (int steps = intersect_box(volume, at); steps > 0 && transmittance > 0.02F; steps--) {
-        float solid = solids ? sample(volume, solids, at) : 0,
-              fraction = sample(volume, volume->fractions, at);
+    for (int steps = intersect_box(volume, at, far); steps > 0 && transmittance > 0.02F; steps--) {
+        bool solid = solids && sample(volume, solids, at) > volume->surface;
+        float fraction = sample(volume, volume->fractions, at);
         int entry = (int)(fraction * (TABLE_SIZE - 1) + 0.5F);
-        float opacity = solid > 0.5F ? 1 : volume->opacities[entry];
+        float opacity = solid ? 1 : volume->opacities[entry];
         if (opacity > 1e-4F) {
-            Colour colour = solid > 0.5F ? SOLID_COLOUR : volume->colours[entry];
+            Colour colour = solid ? SOLID_COLOUR : volume->colours[entry];
             float weight = transmittance * opacity *
-                           (solid > 0.5F ? lighting(volume, solids, at, solid, 2)
-                                         : lighting(volume, volume->fractions, at, fraction, 1));
+                           (solid ? shade_solid(volume, at) : lighting(volume, at, fraction));
             sum[0] += weight * (float)colour.r;
             sum[1] += weight * (float)colour.g;
             sum[2] += weight * (float)colour.b;
@@ -101,10 +132,55 @@ static void normalise(double vector[3], double length) {
     for (int axis = 0; axis < 3; axis++) vector[axis] *= length / old;
 }
 
+static double clamp_fraction(double fraction) {
+    return fraction > 0 ? (fraction < 1 ? fraction : 1) : 0;
+}
+
+double volume_find_transparent(const Scene *scene, const ValueScale *scale) {
+    const Downsample *downsample = &scene->downsample;
+    if (!isnan(scene->view.transparent)) return scene->view.transparent;
+    if (scale->colormap == COLORMAP_BALANCE) return 0.5;
+    Normaliser normaliser = scale_normaliser(scale);
+    int counts[TABLE_SIZE] = {0}, total = 0;
+    for (i64 voxel = 0; voxel < downsample_count(downsample); voxel++) {
+        bool on_face = false;
+        for (int axis = 0; axis < 3; axis++) {
+            int index = downsample_index(downsample, voxel, axis);
+            on_face |= downsample->pixels[axis] > 2 &&
+                       (index == 0 || index == downsample->pixels[axis] - 1);
+        }
+        double value = on_face ? scene_value(scene, voxel) : NAN;
+        if (isnan(value)) continue;
+        counts[lround(clamp_fraction(scale_normalise(&normaliser, value)) * (TABLE_SIZE - 1))]++;
+        total++;
+    }
+    double quartiles[3] = {0};
+    for (int k = 0, entry = 0, below = counts[0]; k < 3; k++) {
+        while (4 * below < (k + 1) * total) below += counts[++entry];
+        quartiles[k] = entry / (TABLE_SIZE - 1.0);
+    }
+    if (quartiles[1] > 0.75) return 1;
+    return quartiles[0] > 0.25 && quartiles[2] - quartiles[0] < 0.1 ? quartiles[1] : 0;
+}
+
+/* The sun is above the camera and to its left, so that a block's three visible faces differ. */
+static void light_solids(VoxelGrid *volume) {
+    const Scene *scene = volume->scene;
+    double turn = (scene->view.turn - 50) * M_PI / 180, lengths[3];
+    camera_cell_lengths(scene->catalogue, &scene->view, lengths);
+    volume->sun[0] = 0.6 * sin(turn), volume->sun[1] = -0.6 * cos(turn), volume->sun[2] = 0.8;
+    volume->surface = 0.5F;
+    for (int axis = 0; axis < 3; axis++) {
+        volume->sizes[axis] = lengths[axis] / volume->scale[axis];
+        /* A wall of one cell must outlast the averaging. */
+        volume->surface = fminf(volume->surface, (float)(0.5 * volume->scale[axis]));
+    }
+}
+
 static void fill_voxel_grid(VoxelGrid *volume, const Painter *painter) {
     const Scene *scene = painter->scene;
     const Downsample *downsample = &scene->downsample;
-    bool diverging = painter->field_scale.colormap == COLORMAP_BALANCE;
+    double clear = volume_find_transparent(scene, &painter->field_scale);
     ViewSettings light_view = scene->view;
     light_view.turn += 130;
     light_view.tilt = -50;
@@ -122,19 +198,28 @@ static void fill_voxel_grid(VoxelGrid *volume, const Painter *painter) {
         longest = fmax(longest, downsample->pixels[axis]);
     }
     stride *= fmin(1, longest / 32);
-    normalise(volume->step, stride);
+    normalise(volume->step, volume->stride = stride);
+    light_solids(volume);
     normalise(volume->light, 1);
     for (int i = 0; i < TABLE_SIZE; i++) {
         double fraction = i / (TABLE_SIZE - 1.0),
-               weight = diverging ? fabs(2 * fraction - 1) : fraction;
+               weight = fabs(fraction - clear) / fmax(clear, 1 - clear);
         volume->colours[i] = colormap_at(painter->field_scale.colormap, fraction);
         volume->opacities[i] = (float)-expm1(-OPTICAL_DEPTH * pow(weight, 3) * stride / longest);
+    }
+    const ViewClasses *classes = view_settings_classes(&scene->view, scene->view.field);
+    for (int i = 0; classes && i < TABLE_SIZE; i++) {
+        const ValueScale *scale = &painter->field_scale;
+        const ViewClass *found = view_settings_find_class(
+            classes, scale->low + (scale->high - scale->low) * i / (TABLE_SIZE - 1));
+        if (found) volume->colours[i] = found->colour;
+        else volume->opacities[i] = 0;
     }
     Normaliser normaliser = scale_normaliser(&painter->field_scale);
     for (i64 voxel = 0; voxel < downsample_count(downsample); voxel++) {
         double value = scene_value(scene, voxel);
-        double fraction = isnan(value) ? 0.5 * diverging : scale_normalise(&normaliser, value);
-        volume->fractions[voxel] = (float)(fraction > 0 ? (fraction < 1 ? fraction : 1) : 0);
+        double fraction = isnan(value) ? clear : scale_normalise(&normaliser, value);
+        volume->fractions[voxel] = (float)clamp_fraction(fraction);
     }
 }
 
@@ -154,7 +239,7 @@ static void cast_rays(const VoxelGrid *volume, Colour *rays, int width, int heig
                               (corners[2][a] - corners[0][a]) * (row + 0.5) / height;
                 at[a] = (cell - scene->downsample.low[a]) * volume->scale[a] - 0.5;
             }
-            *rays++ = cast_ray(volume, at);
+            *rays++ = cast_ray(volume, at, INFINITY);
         }
 }
 
@@ -176,7 +261,7 @@ static void composite(Canvas *canvas, Rect plot, const Colour *rays, int width, 
             if (!(top[left].a | top[right].a | low[left].a | low[right].a)) continue;
             Colour ray = colour_mix(colour_mix(top[left], top[right], u - left),
                                     colour_mix(low[left], low[right], u - left), v - floor(v));
-            Colour *out = &canvas->pixels[(size_t)y * (size_t)canvas->width + (size_t)x];
+            Colour *out = canvas_pixel(canvas, x, y);
             *out = (Colour){over(ray.r, ray.a, out->r), over(ray.g, ray.a, out->g),
                             over(ray.b, ray.a, out->b), 255};
         }
@@ -186,19 +271,38 @@ static void composite(Canvas *canvas, Rect plot, const Colour *rays, int width, 
 void volume_draw(Painter *painter) {
     const Scene *scene = painter->scene;
     Rect plot = painter->layout->plot;
-    volume_box_draw_edges(painter, false);
+    if (!scene->values && !scene->solids) return;
     double density =
         fmin(1, (scene->view.draft ? DRAFT_RAYS : RAYS) / fmax(plot.width, plot.height));
     int width = (int)ceil(plot.width * density), height = (int)ceil(plot.height * density);
-    VoxelGrid volume = {
-        scene, .fractions = calloc((size_t)downsample_count(&scene->downsample), sizeof(float))};
+    size_t voxels = (size_t)downsample_count(&scene->downsample);
+    VoxelGrid *volume = calloc(1, sizeof *volume + voxels * sizeof(float));
     Colour *rays = calloc((size_t)width * (size_t)height, sizeof *rays);
-    if (rays && volume.fractions && (scene->values || scene->solids)) {
-        fill_voxel_grid(&volume, painter);
-        cast_rays(&volume, rays, width, height);
+    if (rays && volume) {
+        *volume = (VoxelGrid){scene, .fractions = (float *)(volume + 1)};
+        fill_voxel_grid(painter->volume = volume, painter);
+        cast_rays(volume, rays, width, height);
         composite(painter->canvas, plot, rays, width, height);
-    }
+        canvas_embed(painter->canvas, plot);
+    } else free(volume);
     free(rays);
-    free(volume.fractions);
-    volume_box_draw_edges(painter, true);
+}
+
+void volume_free(Painter *painter) {
+    free(painter->volume);
+    painter->volume = NULL;
+}
+
+/* The ray ends a voxel short, so that the ground does not hide what stands on it. */
+bool volume_veil(const Painter *painter, const double position[3], Colour *colour) {
+    const VoxelGrid *volume = painter->volume;
+    if (!volume) return true;
+    double at[3];
+    for (int axis = 0; axis < 3; axis++)
+        at[axis] =
+            (position[axis] - volume->scene->downsample.low[axis]) * volume->scale[axis] - 0.5;
+    Colour veil = cast_ray(volume, at, -1 / volume->stride);
+    *colour = (Colour){over(veil.r, veil.a, colour->r), over(veil.g, veil.a, colour->g),
+                       over(veil.b, veil.a, colour->b), colour->a};
+    return veil.a < 245;
 }

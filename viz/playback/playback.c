@@ -3,10 +3,11 @@
 
 #include "io/files/path.h"
 #include "io/text/word.h"
-#include "io/util/minmax.h"
 #include "sim/model/output_layout.h"
+#include "viz/playback/input_model.h"
 #include "viz/playback/output_catalogue.h"
 #include "viz/playback/scenario_wind.h"
+#include "viz/playback/stored_agents.h"
 #include "viz/playback/view_overrides.h"
 
 #include <stdio.h>
@@ -29,9 +30,18 @@ struct Playback {
     Ini scenario;
     ScenarioWind wind;
     const char *stored_wind[3]; /* the variables that hold it; NULL if it comes from the scenario */
-    bool lacks_wind;
-    CachedCells field, solid;
+    bool needs_wind, lacks_wind;
+    InputModel *wind_model; /* for a wind that reads input files; or NULL */
+    size_t log_length;      /* when that was tried, plus 1 */
+    Diag why_no_wind;
+    LIST(InputModel *) maps; /* by field; NULL until a map that the output omits is drawn */
+    CachedCells layers[LAYER_COUNT], solid;
+    StoredTracks tracks;
 };
+
+static OutputSource source_of(const Playback *playback) {
+    return (OutputSource){playback->reader, playback->catalogue.path};
+}
 
 void playback_close(Playback *playback) {
     if (!playback) return;
@@ -39,7 +49,11 @@ void playback_close(Playback *playback) {
     scenario_wind_free(&playback->wind);
     ini_free(&playback->scenario);
     pool_free(&playback->pool);
-    free(playback->field.values);
+    input_model_close(playback->wind_model);
+    for (size_t i = 0; i < playback->maps.count; i++) input_model_close(playback->maps.at[i]);
+    free(playback->maps.at);
+    stored_agents_free_tracks(&playback->tracks);
+    for (int layer = 0; layer < LAYER_COUNT; layer++) free(playback->layers[layer].values);
     free(playback->solid.values);
     free(playback);
 }
@@ -81,13 +95,31 @@ static bool find_stored_wind(Playback *playback, const char *names) {
         catalogue->has_wind &= playback->stored_wind[axis] != NULL;
     }
     playback->lacks_wind = !catalogue->has_wind;
+    diag_refuse(&playback->why_no_wind, NOWHERE,
+                "the wind is not drawn: the output leaves it out; add wind to [output] fields");
     return true;
+}
+
+/* For a wind that the output's own values do not give. */
+static bool open_wind_model(Playback *playback, const char *log) {
+    if (playback->log_length == strlen(log) + 1) return playback->wind_model != NULL;
+    playback->log_length = strlen(log) + 1;
+    input_model_close(playback->wind_model);
+    playback->wind_model = NULL;
+    Diag cause;
+    return input_model_open(&playback->wind_model,
+                            &(InputRequest){&playback->scenario, playback->reader, log, NULL},
+                            &playback->catalogue, &cause) ||
+           diag_refuse(&playback->why_no_wind, NOWHERE,
+                       "the wind is not drawn, since it cannot be computed again (%.1500s); to "
+                       "store it, add wind to [output] fields",
+                       cause.message);
 }
 
 /* Runs at each refresh, since a new command in the log may have changed the wind. */
 static bool read_wind(Playback *playback, Diag *diag) {
     IniSection *section = ini_find_section(&playback->scenario, "wind", NULL);
-    if (!section || !section->entries.count) return true;
+    if (!section || !section->entries.count || !playback->needs_wind) return true;
     const char *stored = dataset_reader_text(playback->reader, NULL, OUTPUT_WIND_ATTRIBUTE);
     if (stored) return find_stored_wind(playback, stored);
     for (size_t i = 0; i < section->entries.count; i++)
@@ -96,8 +128,9 @@ static bool read_wind(Playback *playback, Diag *diag) {
     const char *log = output_catalogue_read_log(playback->reader, &pool);
     scenario_wind_free(&playback->wind);
     playback->catalogue.has_wind =
-        log && scenario_wind_init(&playback->wind, &playback->scenario, playback->reader,
-                                  &playback->catalogue, log);
+        log && (scenario_wind_init(&playback->wind, &playback->scenario, playback->reader,
+                                   &playback->catalogue, log) ||
+                open_wind_model(playback, log));
     playback->lacks_wind = !playback->catalogue.has_wind;
     pool_free(&pool);
     return log != NULL;
@@ -109,8 +142,7 @@ bool playback_open(Playback **out, const char *path, Diag *diag) {
     Diag *local_diag = playback->pool.diag = &playback->pool_diag;
     if (dataset_reader_open(&playback->reader, path, local_diag) &&
         output_catalogue_read(&playback->catalogue, playback->reader, path, &playback->pool) &&
-        read_scenario(playback, local_diag) && read_parameters(playback) &&
-        read_wind(playback, local_diag)) {
+        read_scenario(playback, local_diag) && read_parameters(playback)) {
         *out = playback;
         return true;
     }
@@ -124,7 +156,8 @@ bool playback_refresh(Playback *playback, Diag *diag) {
     if (!dataset_reader_open(&reader, playback->catalogue.path, diag)) return false;
     dataset_reader_close(playback->reader);
     playback->reader = reader;
-    playback->field.name = playback->solid.name = NULL; /* the output may have been replaced */
+    playback->solid.name = NULL; /* the output may have been replaced */
+    for (int layer = 0; layer < LAYER_COUNT; layer++) playback->layers[layer].name = NULL;
     return read_wind(playback, diag);
 }
 
@@ -141,11 +174,7 @@ bool playback_is_running(const Playback *playback) {
 }
 
 const char *playback_why_no_wind(const Playback *playback) {
-    return playback->lacks_wind
-               ? "the wind is not drawn: it reads something that the output does not hold, such as "
-                 "a series, a parameter that was changed, a map that [output] fields leaves out, "
-                 "or a mean() that has no name in [telemetry]; add wind to [output] fields"
-               : NULL;
+    return playback->lacks_wind ? playback->why_no_wind.message : NULL;
 }
 
 Ini *playback_scenario(Playback *playback) { return &playback->scenario; }
@@ -168,25 +197,29 @@ bool playback_list_files(const Playback *playback, FileSet *files, Diag *diag) {
 }
 
 bool playback_read_view(Playback *playback, ViewSettings *out, Diag *diag) {
-    return view_overrides_read(out, &playback->catalogue, &playback->scenario, diag);
+    if (!output_catalogue_complete(&playback->catalogue, &playback->scenario, &playback->pool))
+        return diag_no_memory(diag);
+    return view_overrides_read(out, &playback->catalogue, &playback->scenario, diag) &&
+           (!out->arrows || playback_find_wind(playback, diag));
 }
 
-static bool refuse_change(const Playback *playback, const char *name, Diag *diag) {
-    return diag_refuse(diag, (Place){playback->catalogue.path, 0},
-                       "%s is missing, or is not as it was when the output was opened", name);
+bool playback_find_wind(Playback *playback, Diag *diag) {
+    playback->needs_wind = true;
+    return read_wind(playback, diag);
 }
 
-/* `timed` is false for the solid mask, which has no time dimension. */
-static bool load_cells(Playback *playback, CachedCells *cells, const char *name, bool timed,
+static const char SOLID[] = "solid";
+
+/* `shape` has 1 along an axis that the variable lacks. The solid mask has no time dimension. */
+static bool load_cells(Playback *playback, CachedCells *cells, const char *name, const int shape[3],
                        size_t frame, Diag *diag) {
     if (cells->values && cells->name == name && cells->frame == frame) return true;
-    const Catalogue *catalogue = &playback->catalogue;
     const DatasetVariable *variable = dataset_reader_find(playback->reader, name);
-    bool matches = variable && variable->rank == catalogue->axes + timed;
-    size_t count = 1;
-    for (int axis = 0; matches && axis < catalogue->axes; count *= (size_t)catalogue->cells[axis++])
-        matches = variable->shape[variable->rank - 1 - axis] == (size_t)catalogue->cells[axis];
-    if (!matches) return refuse_change(playback, name, diag);
+    bool timed = name != SOLID;
+    size_t count = (size_t)shape[0] * (size_t)shape[1] * (size_t)shape[2], stored = 1;
+    for (int i = timed; variable && i < variable->rank; i++) stored *= variable->shape[i];
+    if (!variable || variable->rank <= timed || stored != count)
+        return output_rows_refuse_change(source_of(playback), name, diag);
     free(cells->values);
     *cells = (CachedCells){NULL, frame, (DownsampleType)dataset_item_bytes(variable->type),
                            calloc(count, dataset_item_bytes(variable->type))};
@@ -198,84 +231,47 @@ static bool load_cells(Playback *playback, CachedCells *cells, const char *name,
     return true;
 }
 
-static bool fill_cells(Playback *playback, Scene *scene, size_t frame, Diag *diag) {
-    static const char SOLID[] = "solid";
-    CachedCells *field = &playback->field, *solid = &playback->solid;
-    if (scene->values) {
-        const char *name = playback->catalogue.fields[scene->view.field].name;
-        if (!load_cells(playback, field, name, true, frame, diag)) return false;
-        scene_downsample(scene, scene->values, field->values, field->type);
-    }
-    if (!scene->solids) return true;
-    if (!load_cells(playback, solid, SOLID, false, 0, diag)) return false;
-    scene_downsample(scene, scene->solids, solid->values, solid->type);
-    return true;
-}
-
-/* Reads rows of the 1D variable NAME, or PREFIX_NAME, as doubles. */
-static bool read_rows(Playback *playback, const char *prefix, const char *name, size_t first,
-                      size_t count, double *out, Diag *diag) {
-    char full[512];
-    snprintf(full, sizeof full, "%s%s%s", prefix, *prefix ? "_" : "", name);
-    const DatasetVariable *variable = dataset_reader_find(playback->reader, full);
-    if (!variable || variable->rank != 1 || variable->type == DATASET_INT8)
-        return refuse_change(playback, full, diag);
-    if (!dataset_reader_read(playback->reader, variable, first, count, out, diag)) return false;
-    /* Converts in place, backwards, so that no unconverted value is overwritten. */
-    for (size_t i = count; variable->type != DATASET_DOUBLE && i-- > 0;) {
-        union {
-            float real;
-            int64_t integer;
-        } raw;
-        memcpy(&raw, (char *)out + i * dataset_item_bytes(variable->type),
-               dataset_item_bytes(variable->type));
-        out[i] = variable->type == DATASET_FLOAT ? (double)raw.real : (double)raw.integer;
-    }
-    return true;
-}
-
-enum { BATCH = 1 << 16 }; /* rows at a time */
-
-/* `rows` holds four batches: x, y, z and the state. */
-static bool add_agents(Playback *playback, Scene *scene, int z_order, size_t first, size_t count,
-                       double (*rows)[BATCH], Diag *diag) {
-    static const char *const AXES[] = {"x", "y", "z"};
-    const ShownKind *shown = &scene->view.kinds[z_order];
-    const CatalogueKind *kind = &playback->catalogue.kinds[shown->kind];
+static bool fill_omitted_map(Playback *playback, Scene *scene, ViewLayer layer, int field,
+                             Diag *diag) {
+    const char *name = playback->catalogue.fields[field].name;
+    while (playback->maps.count <= (size_t)field)
+        if (!LIST_PUSH(playback->maps, NULL)) return diag_no_memory(diag);
+    InputModel **model = &playback->maps.at[field];
+    Pool pool = {.diag = diag};
+    const char *log = *model ? "" : output_catalogue_read_log(playback->reader, &pool);
     bool ok =
-        shown->state == VIEW_NONE ||
-        read_rows(playback, kind->name, kind->states[shown->state], first, count, rows[3], diag);
-    for (int axis = 0; ok && axis < 3 && axis < playback->catalogue.axes; axis++)
-        ok = read_rows(playback, kind->name, AXES[axis], first, count, rows[axis], diag);
-    for (size_t i = 0; ok && i < count; i++) {
-        double position[3] = {0};
-        for (int axis = 0; axis < 3 && axis < playback->catalogue.axes; axis++) {
-            /* Clamp, so that rounding cannot put an agent on the boundary outside the grid. */
-            double at = catalogue_position(&playback->catalogue, axis, rows[axis][i]);
-            double cells = playback->catalogue.cells[axis];
-            position[axis] = at < 0 ? 0 : at > cells ? cells : at;
-        }
-        scene_add_agent(scene, z_order, position, shown->state == VIEW_NONE ? 0 : rows[3][i]);
-    }
-    return ok;
+        log &&
+        (*model ||
+         input_model_open(model, &(InputRequest){&playback->scenario, playback->reader, log, name},
+                          &playback->catalogue, diag) ||
+         diag_append(diag,
+                     "; so %s cannot be computed again for the picture. To store it, add it to "
+                     "[output] fields",
+                     name));
+    pool_free(&pool);
+    return ok && input_model_fill_layer(*model, scene, layer, diag);
 }
 
-static bool fill_kind(Playback *playback, Scene *scene, int z_order, size_t frame, Diag *diag) {
-    const char *name = playback->catalogue.kinds[scene->view.kinds[z_order].kind].name;
-    double *counts = calloc(frame + 1, sizeof *counts), (*rows)[BATCH] = malloc(4 * sizeof *rows);
-    bool ok = counts && rows ? read_rows(playback, name, "count", 0, frame + 1, counts, diag)
-                             : diag_no_memory(diag);
-    size_t first = 0, end = 0;
-    for (size_t i = 0; ok && i <= frame; i++) {
-        first = end;
-        end += counts[i] > 0 ? (size_t)counts[i] : 0;
-    }
-    scene->populations[z_order] = (int64_t)(end - first);
-    for (; ok && first < end; first += BATCH)
-        ok = add_agents(playback, scene, z_order, first, MIN_OF(end - first, BATCH), rows, diag);
-    free(counts);
-    free(rows);
-    return ok;
+static bool fill_layer(Playback *playback, Scene *scene, ViewLayer layer, size_t frame,
+                       Diag *diag) {
+    int index = view_settings_layer_field(&scene->view, scene->catalogue, layer);
+    const CatalogueField *field = &playback->catalogue.fields[index];
+    if (field->is_extra) return fill_omitted_map(playback, scene, layer, index, diag);
+    CachedCells *cells = &playback->layers[layer];
+    Downsample downsample = scene_layer_downsample(scene, layer);
+    if (!load_cells(playback, cells, field->name, downsample.cells, frame, diag)) return false;
+    scene_downsample(&downsample, scene->layers[layer], cells->values, cells->type);
+    return true;
+}
+
+static bool fill_cells(Playback *playback, Scene *scene, size_t frame, Diag *diag) {
+    CachedCells *solid = &playback->solid;
+    for (ViewLayer layer = 0; layer < LAYER_COUNT; layer++)
+        if (scene->layers[layer] && !fill_layer(playback, scene, layer, frame, diag)) return false;
+    if (!scene->solids) return true;
+    if (!load_cells(playback, solid, SOLID, scene->downsample.cells, 0, diag)) return false;
+    scene_downsample(&scene->downsample, scene->solids, solid->values, solid->type);
+    return true;
 }
 
 static bool fill_traces(Playback *playback, Scene *scene, Diag *diag) {
@@ -284,10 +280,10 @@ static bool fill_traces(Playback *playback, Scene *scene, Diag *diag) {
     if (!count) return true;
     double *times = calloc(count, 2 * sizeof *times);
     if (!times) return diag_no_memory(diag);
-    bool ok = read_rows(playback, "", time->name, 0, count, times, diag);
+    bool ok = output_rows_read(source_of(playback), "", time->name, 0, count, times, diag);
     for (int i = 0; ok && i < scene->view.metric_count; i++) {
         const char *name = playback->catalogue.metrics[scene->view.metrics[i]];
-        ok = read_rows(playback, "", name, 0, count, times + count, diag);
+        ok = output_rows_read(source_of(playback), "", name, 0, count, times + count, diag);
         if (ok) scene_fill_trace(&scene->traces[i], times, times + count, 1, count);
     }
     free(times);
@@ -299,7 +295,8 @@ static bool sample_map(Playback *playback, const Downsample *lattice, const char
                        size_t frame, float **out, Diag *diag) {
     CachedCells cells = {0};
     *out = calloc((size_t)downsample_count(lattice), sizeof **out);
-    bool ok = *out ? load_cells(playback, &cells, name, true, frame, diag) : diag_no_memory(diag);
+    bool ok = *out ? load_cells(playback, &cells, name, lattice->cells, frame, diag)
+                   : diag_no_memory(diag);
     for (i64 arrow = 0; ok && arrow < downsample_count(lattice); arrow++) {
         i64 cell = 0;
         for (int axis = 2; axis >= 0; axis--)
@@ -318,7 +315,8 @@ static bool find_row(Playback *playback, double time, size_t *row, Diag *diag) {
     for (size_t end = times ? times->shape[0] : 0; end - *row > 1;) {
         size_t middle = *row + (end - *row) / 2;
         double found = 0;
-        if (!read_rows(playback, "", times->name, middle, 1, &found, diag)) return false;
+        if (!output_rows_read(source_of(playback), "", times->name, middle, 1, &found, diag))
+            return false;
         *(found <= time ? row : &end) = middle;
     }
     return true;
@@ -326,13 +324,18 @@ static bool find_row(Playback *playback, double time, size_t *row, Diag *diag) {
 
 static bool set_wind_metrics(Playback *playback, double time, Diag *diag) {
     for (int i = 0; i < playback->catalogue.metric_count; i++) {
-        if (!scenario_wind_reads_metric(&playback->wind, i)) continue;
+        const char *name = playback->catalogue.metrics[i];
+        InputModel *model = playback->wind_model;
+        if (!(model ? input_model_reads(model, name)
+                    : scenario_wind_reads_metric(&playback->wind, i)))
+            continue;
         size_t row = 0;
         double value = 0;
         if (!find_row(playback, time, &row, diag) ||
-            !read_rows(playback, "", playback->catalogue.metrics[i], row, 1, &value, diag))
+            !output_rows_read(source_of(playback), "", name, row, 1, &value, diag))
             return false;
-        scenario_wind_set_metric(&playback->wind, i, value);
+        if (!model) scenario_wind_set_metric(&playback->wind, i, value);
+        else if (!input_model_set_metric(model, name, value, diag)) return false;
     }
     return true;
 }
@@ -353,12 +356,15 @@ static bool fill_stored_wind(Playback *playback, Scene *scene, size_t frame, Dia
 
 static bool fill_wind(Playback *playback, Scene *scene, size_t frame, Diag *diag) {
     if (playback->stored_wind[0]) return fill_stored_wind(playback, scene, frame, diag);
+    if (playback->wind_model)
+        return set_wind_metrics(playback, scene->time, diag) &&
+               input_model_fill_wind(playback->wind_model, scene, diag);
     const Catalogue *catalogue = &playback->catalogue;
     float **maps = calloc((size_t)catalogue->field_count + 1, sizeof *maps);
     if (!maps) return diag_no_memory(diag);
     bool ok = set_wind_metrics(playback, scene->time, diag);
     for (int i = 0; ok && i < catalogue->field_count; i++)
-        if (scenario_wind_reads(&playback->wind, i))
+        if (!catalogue->fields[i].is_extra && scenario_wind_reads(&playback->wind, i))
             ok = sample_map(playback, &scene->lattice, catalogue->fields[i].name, frame, &maps[i],
                             diag);
     if (ok) scenario_wind_fill(&playback->wind, scene, maps);
@@ -368,10 +374,8 @@ static bool fill_wind(Playback *playback, Scene *scene, size_t frame, Diag *diag
 }
 
 bool playback_fill(Playback *playback, Scene *scene, size_t frame, Diag *diag) {
-    bool ok = read_rows(playback, "", "time", frame, 1, &scene->time, diag) &&
-              fill_cells(playback, scene, frame, diag) && fill_traces(playback, scene, diag) &&
-              (!scene->wind || playback->lacks_wind || fill_wind(playback, scene, frame, diag));
-    for (int z_order = 0; ok && z_order < scene->view.kind_count; z_order++)
-        ok = fill_kind(playback, scene, z_order, frame, diag);
-    return ok;
+    return output_rows_read(source_of(playback), "", "time", frame, 1, &scene->time, diag) &&
+           fill_cells(playback, scene, frame, diag) && fill_traces(playback, scene, diag) &&
+           (!scene->wind || playback->lacks_wind || fill_wind(playback, scene, frame, diag)) &&
+           stored_agents_fill(scene, &playback->tracks, source_of(playback), frame, diag);
 }

@@ -18,6 +18,10 @@ const Catalogue *playback_catalogue(const Playback *playback);
 size_t playback_count_frames(const Playback *playback);
 bool playback_is_running(const Playback *playback);
 
+/* Sets the catalogue's has_wind. That may read input files, so playback_read_view does it only for
+   a view with arrows. */
+bool playback_find_wind(Playback *playback, Diag *diag);
+
 /* Why the scenario's wind cannot be drawn; NULL if it can, or if there is none. */
 const char *playback_why_no_wind(const Playback *playback);
 

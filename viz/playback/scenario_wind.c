@@ -8,6 +8,7 @@
 #include "solvers/compiler/expr/define.h"
 #include "solvers/compiler/graph/program.h"
 #include "solvers/forcing/wind.h"
+#include "viz/playback/output_catalogue.h"
 
 #include <math.h>
 #include <string.h>
@@ -25,34 +26,13 @@ static ScenarioWindInput add_number(ScenarioWind *wind, const char *name, double
     return (ScenarioWindInput){node, symbol_table_find(&language->names, name)};
 }
 
-/* Whether the log has a `set` of this name, or any `set` if `name` is NULL. Each line is "at STEP
-   COMMAND", with the command as it was typed. */
-static bool log_sets(const char *log, const char *name) {
-    static const char SEPARATORS[] = " \t=";
-    for (const char *line = log; *line; line += strcspn(line, "\n"), line += *line == '\n') {
-        Span words[4];
-        for (size_t i = 0; i < COUNT_OF(words); i++) {
-            words[i].begin = line + strspn(line, SEPARATORS);
-            words[i].end = line = words[i].begin + strcspn(words[i].begin, " \t=\n");
-        }
-        if (word_is_among(words[2], "set") && (!name || span_equals(words[3], span_of(name))))
-            return true;
-    }
-    return false;
-}
-
 static void add_parameters(ScenarioWind *wind, const Ini *scenario, DatasetReader *reader,
                            const char *commands) {
     const IniSection *section = ini_find_section(scenario, "parameters", NULL);
     for (size_t i = 0; section && i < section->entries.count; i++) {
         const IniEntry *entry = &section->entries.at[i];
-        const char *attribute = pool_format(&wind->language.pool, "parameter_%s", entry->key);
-
-        /* A parameter that is defined by a formula may have changed when any other was set. */
-        bool is_literal = entry->value[strspn(entry->value, "0123456789.eE+- ")] == '\0';
         double number = 0;
-        if (attribute && !log_sets(commands, is_literal ? entry->key : NULL) &&
-            dataset_reader_number(reader, NULL, attribute, &number))
+        if (output_catalogue_read_parameter(reader, commands, entry, &number))
             add_number(wind, entry->key, number);
     }
 }
@@ -74,7 +54,7 @@ static bool add_names(ScenarioWind *wind, const Ini *scenario, const Catalogue *
     }
     wind->maps = POOL_NEW(&language->pool, ScenarioWindInput, catalogue->field_count);
     for (int i = 0; wind->maps && i < catalogue->field_count; i++)
-        if (is_map(language, scenario, catalogue->fields[i].name))
+        if (!catalogue->fields[i].is_extra && is_map(language, scenario, catalogue->fields[i].name))
             wind->maps[i] = add_number(wind, catalogue->fields[i].name, 0);
     wind->metrics = POOL_NEW(&language->pool, ScenarioWindInput, catalogue->metric_count);
     for (int i = 0; wind->metrics && i < catalogue->metric_count; i++)

@@ -1,5 +1,5 @@
-/* scenario_wind.h: evaluates an output's wind from its scenario, since outputs do not store the
-   wind. */
+/* scenario_wind.h: evaluates an output's wind from its scenario, with the maps and the
+   telemetry that the output holds. */
 #pragma once
 
 #include "io/geo/projection.h"

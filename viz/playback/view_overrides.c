@@ -29,18 +29,27 @@ bool view_overrides_assign(Ini *scenario, const char *assignment, Diag *diag) {
     return set_key(scenario, span_trim((Span){dot + 1, equals}), equals + 1, origin, diag);
 }
 
-static bool names_another_field(const IniSection *view, const char *field) {
-    for (size_t i = 0; view && i < view->entries.count; i++)
-        if (word_is_among(span_of(view->entries.at[i].key), "field"))
-            return strcmp(view->entries.at[i].value, field) != 0;
-    return false;
+/* Their colours go with them. */
+static void remove_classes(IniSection *view) {
+    const char *classes = ini_find_value(view, "classes");
+    for (size_t i = view->entries.count; classes && i-- > 0;) {
+        const char *key = view->entries.at[i].key;
+        if (strncasecmp(key, "color.", strlen("color.")) == 0 &&
+            view_section_lists_class(classes, key + strlen("color.")))
+            ini_remove(view, i);
+    }
+    section_remove(view, &VIEW_SECTION, "classes");
 }
 
 bool view_overrides_set_field(Ini *scenario, const char *field, const char *origin, Diag *diag) {
     IniSection *view = find_view(scenario);
-    if (names_another_field(view, field)) {
+    const char *named = ini_find_value(view, "field");
+    if (named && strcmp(named, field) != 0) {
         section_remove(view, &VIEW_SECTION, "range");
         section_remove(view, &VIEW_SECTION, "scale");
+        remove_classes(view);
+        if (!ini_find_value(view, "contours.field"))
+            section_remove(view, &VIEW_SECTION, "contours");
     }
     return set_key(scenario, span_of("field"), field, origin, diag);
 }

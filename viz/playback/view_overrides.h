@@ -7,8 +7,9 @@
 /* `assignment` is "view.KEY=VALUE", as for --set. */
 bool view_overrides_assign(Ini *scenario, const char *assignment, Diag *diag);
 
-/* Sets view.field. If [view] names a different field, its range and scale are removed, since they
-   were chosen for that field. `origin` names the source in messages. */
+/* Sets view.field. If [view] names a different field, its range, scale, classes and
+   contours are removed, since they were chosen for that field. `origin` names the source in
+   messages. */
 bool view_overrides_set_field(Ini *scenario, const char *field, const char *origin, Diag *diag);
 
 /* Checks [view] as it now stands, and reads the view settings from it. */

@@ -20,6 +20,8 @@ typedef struct {
 struct Typeface {
     FT_Library library;
     FT_Face face;
+    char *path;
+    int index;
     CachedGlyph cache[CACHE_ENTRIES];
 };
 
@@ -27,11 +29,14 @@ void typeface_close(Typeface *typeface) {
     if (!typeface) return;
     for (int i = 0; i < CACHE_ENTRIES; i++) free(typeface->cache[i].glyph.coverage);
     if (typeface->library) FT_Done_FreeType(typeface->library);
+    free(typeface->path);
     free(typeface);
 }
 
 static bool load(Typeface *typeface, const char *path, int index) {
-    return FT_New_Face(typeface->library, path, index, &typeface->face) == 0;
+    typeface->path = strdup(path);
+    typeface->index = index;
+    return typeface->path && FT_New_Face(typeface->library, path, index, &typeface->face) == 0;
 }
 
 static bool load_installed(Typeface *typeface) {
@@ -72,6 +77,10 @@ bool typeface_open(Typeface **out, Diag *diag) {
     if (!ok) typeface_close(typeface);
     *out = ok ? typeface : NULL;
     return ok;
+}
+
+TypefaceSource typeface_source(const Typeface *typeface) {
+    return (TypefaceSource){typeface->path, typeface->face->family_name, typeface->index};
 }
 
 static Glyph rasterise(FT_Face face, int size, uint32_t code) {

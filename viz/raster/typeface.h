@@ -20,3 +20,11 @@ void typeface_close(Typeface *typeface);
 
 /* Returns an empty glyph if the character cannot be drawn. */
 Glyph typeface_glyph(Typeface *typeface, int size, uint32_t code);
+
+/* The typeface owns the strings. The family may be NULL. */
+typedef struct {
+    const char *path, *family;
+    int index;
+} TypefaceSource;
+
+TypefaceSource typeface_source(const Typeface *typeface);

@@ -5,8 +5,8 @@
 #include "io/util/minmax.h"
 #include "io/util/nice_number.h"
 #include "viz/draw/scale.h"
+#include "viz/formats/picture_file.h"
 #include "viz/gui/screen.h"
-#include "viz/raster/png_writer.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -63,8 +63,8 @@ static int cycle(int index, int count, int backward) {
     return (index + (backward ? count - 1 : 1)) % count;
 }
 
-/* A fixed range applies only to the field that [view] names. With agents, the cycle includes
-   showing no field. */
+/* A fixed range, and the levels of its contours, apply only to the field that [view] names. With
+   agents, the cycle includes showing no field. */
 static void change_field(Viewer *viewer, int backward) {
     ViewSettings *view = &viewer->view;
     int count = viewer->catalogue->field_count,
@@ -74,6 +74,28 @@ static void change_field(Viewer *viewer, int backward) {
     view->field_scale.fixed = view->field_scale.log = false;
     if (view->field == viewer->initial_view.field)
         view->field_scale = viewer->initial_view.field_scale;
+    if (view->contours.field == VIEW_NONE)
+        view->contours.level_count = view->field == viewer->initial_view.field
+                                         ? viewer->initial_view.contours.level_count
+                                         : 0;
+}
+
+static void toggle_contours(Viewer *viewer, int which) {
+    (void)which;
+    viewer->view.contours.shown = !viewer->view.contours.shown;
+}
+
+/* Shows the tracks that [view] asks for, or else those of the kinds that are shown. */
+static void toggle_tracks(Viewer *viewer, int which) {
+    (void)which;
+    ViewSettings *view = &viewer->view;
+    bool were_shown = view->tracks.kind_count > 0;
+    view->tracks = viewer->initial_view.tracks;
+    if (were_shown) view->tracks.kind_count = 0;
+    else if (!view->tracks.kind_count) {
+        memcpy(view->tracks.kinds, view->kinds, sizeof view->kinds);
+        view->tracks.kind_count = view->kind_count;
+    }
 }
 
 static void toggle_log(Viewer *viewer, int which) {
@@ -196,7 +218,7 @@ static void save_picture(Viewer *viewer, int which) {
              stem.begin, viewer->is_live ? "step" : "frame",
              viewer->is_live ? viewer->session.live_run->step : (int64_t)viewer->player.frame);
     if (path_find_unused(path, wanted, '-', 2, &diag) &&
-        png_writer_save(path, false, &viewer->picture, &diag))
+        picture_file_save(path, false, &viewer->picture, &diag))
         notifications_status(&viewer->notifications, "Saved %s", path);
     else notifications_error(&viewer->notifications, diag.message, "The picture was not saved.");
 }
@@ -216,6 +238,8 @@ static const KeyBinding BINDINGS[] = {
     {{'l'}, "L", "log or linear colours", NEEDS_FIELD, toggle_log},
     {{'k'}, "K", "keep the colours' range", NEEDS_FIELD, toggle_range},
     {{'c', 'C'}, "C", "next colour map", NEEDS_FIELD, change_colormap},
+    {{'o'}, "O", "contours", NEEDS_FIELD, toggle_contours},
+    {{'j'}, "J", "tracks of agents", NEEDS_AGENTS, toggle_tracks},
     {{'a'}, "A", "agents: kind, state, off", NEEDS_AGENTS, change_agents},
     {{'w'}, "W", "wind arrows", NEEDS_WIND, toggle_wind},
     {{'t'}, "T", "next telemetry plots", NEEDS_TELEMETRY, change_metrics},

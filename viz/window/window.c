@@ -4,6 +4,7 @@
 
 #include "io/util/wall_clock.h"
 #include "sim/status.h"
+#include "viz/draw/base_image.h"
 #include "viz/draw/figure.h"
 #include "viz/window/key_bindings.h"
 #include "viz/window/mouse.h"
@@ -16,6 +17,7 @@
 #include <string.h>
 
 enum { DEFAULT_WIDTH = 1280, DEFAULT_HEIGHT = 800, DEFAULT_BRUSH_RADIUS = 12 };
+enum { IMAGE_SIDE = 1600 }; /* of a base map, with some pixels to spare for zooming */
 
 /* Minimum intervals between pictures, longer on a CPU, where drawing and downsampling take a core
    from the model. Snapshots may take MAX_MODEL_FRACTION of the model's time, unless the interval
@@ -29,6 +31,7 @@ typedef struct {
     Typeface *typeface;
     Rect area; /* the figure's area */
     Scene scenes[2], *pending;
+    SceneImage image;
     bool up_to_date;     /* no command has been in flight since `pending` was requested */
     bool was_paused;     /* the model was paused, with no command in flight, at that request */
     int64_t paused_step; /* the step of the last such scene; -1 if the model has run since */
@@ -46,6 +49,10 @@ static void set_catalogue(ViewerWindow *window, const Catalogue *catalogue,
         viewer->view = viewer->initial_view = *view;
         viewer->view.draft = true;
         viewer->brush = (Brush){.field = VIEW_NONE, .radius = DEFAULT_BRUSH_RADIUS};
+        Diag diag;
+        base_image_free(&window->image);
+        if (!base_image_load(&window->image, catalogue, view, IMAGE_SIDE, &diag))
+            notifications_error(&viewer->notifications, diag.message, "The base map is not shown.");
     }
     viewer->shown = window->pending = NULL;
     viewer->widgets.list.count = 0;
@@ -114,6 +121,7 @@ static bool request_picture(ViewerWindow *window, Diag *diag) {
     window->up_to_date = viewer->is_live && command_sender_is_idle(&viewer->session.sender);
     window->was_paused = window->up_to_date && viewer->session.paused;
     viewer->stale = false;
+    view_settings_fit(&viewer->view, viewer->catalogue);
     Rect plot = figure_layout_compute(viewer->catalogue, &viewer->view, window->area).plot;
     return scene_prepare(window->pending, viewer->catalogue, &viewer->view, plot.width, plot.height,
                          diag);
@@ -153,6 +161,7 @@ static void poll_picture(ViewerWindow *window) {
         write_status(&viewer->session, scene);
         brush_update_default(&viewer->brush, scene);
     }
+    scene->image = &window->image;
     viewer->shown = scene;
     window->figure_dirty = window->dirty = true;
     window->last_at = wall_seconds();
@@ -237,6 +246,7 @@ static WaftStatus close_window(ViewerWindow *window) {
                 (double)(window->pictures - 1) / (window->last_at - window->first_at));
     WaftStatus status = viewer->is_live ? session_close(session) : WAFT_OK;
     for (size_t i = 0; i < COUNT_OF(window->scenes); i++) scene_free(&window->scenes[i]);
+    base_image_free(&window->image);
     canvas_free(&viewer->canvas);
     canvas_free(&viewer->picture);
     if (window->typeface) typeface_close(window->typeface);
@@ -267,7 +277,7 @@ WaftStatus window_show_model(const char *path, const Waft *prototype, bool as_ru
 WaftStatus window_show_output(Playback *playback, const ViewSettings *view) {
     ViewerWindow window = {.viewer = {.player = player_start(playback)}};
     set_catalogue(&window, playback_catalogue(playback), view);
-    if (playback_why_no_wind(playback))
+    if (view->arrows && playback_why_no_wind(playback))
         notifications_status(&window.viewer.notifications, "%s", playback_why_no_wind(playback));
     return run(&window);
 }

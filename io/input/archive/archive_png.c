@@ -1,9 +1,11 @@
-/* archive_png.c: reads a PNG image as one array of grey levels, with its bottom row first. */
+/* archive_png.c: reads a PNG image as one array of grey levels, or of the band that is asked for,
+   with its bottom row first. */
 #include "io/input/archive/archive_formats.h"
 
 #include <math.h>
 #include <png.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 enum { PIXEL_BYTES = 8 }; /* every image is expanded to RGBA, with 16 bits a channel */
@@ -71,24 +73,35 @@ static bool decode(PngDecoder *decoder) {
     return ok;
 }
 
+/* Red, green and blue have the names that a TIFF's bands have. */
+static const char *const BANDS[] = {"band_1", "band_2", "band_3", "grey"};
+enum { BAND_GREY = 3 };
+
+static int find_band(const char *name) {
+    int band = 0;
+    while (band < BAND_GREY && !(name && strcmp(name, BANDS[band]) == 0)) band++;
+    return band;
+}
+
 static bool open_png(Archive *archive, const char *path, Diag *diag) {
     (void)path;
     PngDecoder decoder = {.archive = archive, .diag = diag};
     bool ok = decode(&decoder);
     free(decoder.rows);
     if (!ok) return false;
-    ArchiveArray *array = archive_add_doubles(archive, "grey");
+    ArchiveArray *array = archive_add_doubles(archive, BANDS[find_band(archive->request.variable)]);
     if (!array || !archive_add_dimension(array, "y", decoder.height) ||
         !archive_add_dimension(array, "x", decoder.width))
         return diag_no_memory(diag);
-    archive->is_image = true;
+    archive->is_image = find_band(array->name) == BAND_GREY;
     return true;
 }
 
 /* Luma, with the weights of ITU-R BT.709, on the stored values. It is summed in integers, so that a
    grey pixel is exact. A fully transparent pixel is missing. */
-static double grey_of(png_const_bytep pixel) {
+static double level_of(png_const_bytep pixel, int band) {
     if (png_get_uint_16(pixel + 6) == 0) return NAN;
+    if (band != BAND_GREY) return png_get_uint_16(pixel + 2 * (size_t)band) / (double)0xffff;
     unsigned sum = 2126U * png_get_uint_16(pixel) + 7152U * png_get_uint_16(pixel + 2) +
                    722U * png_get_uint_16(pixel + 4);
     return sum / (10000.0 * 0xffff);
@@ -101,9 +114,10 @@ static bool read_png(Archive *archive, const ArchiveArray *array, const size_t *
     bool ok = decode(&decoder) &&
               ((decoder.height == array->shape[0] && decoder.width == array->shape[1]) ||
                archive_refuse(archive, diag, "the picture has changed since the run began"));
+    int band = find_band(array->name);
     for (size_t row = count[0]; ok && row-- > 0;)
         for (size_t x = start[1]; x < start[1] + count[1]; x++)
-            *values++ = grey_of(decoder.rows + (row * decoder.width + x) * PIXEL_BYTES);
+            *values++ = level_of(decoder.rows + (row * decoder.width + x) * PIXEL_BYTES, band);
     free(decoder.rows);
     return ok;
 }

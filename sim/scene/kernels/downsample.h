@@ -9,8 +9,9 @@
 typedef struct {
     double low[3], high[3]; /* in cells from the low corner; downsample_mean needs integers */
     double gain;            /* 1, or a column's length, which turns the mean into an integral */
-    int cells[3];           /* of the grid */
+    int cells[3];           /* of the array, which is constant along an axis where it has 1 */
     int pixels[3];
+    int nearest; /* 1: a pixel takes its middle cell, since classes cannot be averaged */
 } Downsample;
 
 /* The type of an array's elements. Each constant is that type's size in bytes, but for
@@ -67,6 +68,10 @@ KERNEL_FN float downsample_mean(const Downsample *downsample, const void *array,
         int index = downsample_index(downsample, pixel, axis);
         from[axis] = downsample_first_cell(downsample, axis, index);
         to[axis] = downsample_first_cell(downsample, axis, index + 1);
+        if (downsample->cells[axis] == 1 || downsample->nearest) {
+            from[axis] = downsample->cells[axis] == 1 ? 0 : (from[axis] + to[axis]) / 2;
+            to[axis] = from[axis] + 1;
+        }
         count *= to[axis] - from[axis];
     }
     for (i64 z = from[2]; z < to[2]; z++)

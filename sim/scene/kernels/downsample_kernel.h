@@ -20,7 +20,7 @@ typedef struct {
     ViewProjection projection;
     const i64 *ids;
     const double *position[3]; /* NULL along an axis that the grid lacks */
-    u32 *markers;
+    u64 *markers;
     u64 *population;
 } DownsampleArgs;
 
@@ -29,7 +29,12 @@ KERNEL_FN void downsample_agent(const DownsampleArgs *args, i64 slot) {
            z = args->position[2] ? args->position[2][slot] : 0;
     i64 pixel = projection_pixel(&args->projection, x, y, z);
     float state = args->values ? (float)downsample_load(args->values, args->type, slot) : 0;
-    if (pixel >= 0) atomic_max_u32(args->markers + pixel, marker_encode(args->z_order, state));
+    if (pixel < 0) return;
+    u64 marker =
+        marker_encode_nearness(&args->projection, x, y, z) | marker_encode(args->z_order, state);
+    /* Under contention most threads find the word high enough already, and only read it. */
+    if (atomic_load_relaxed(args->markers + pixel) < marker)
+        atomic_max(args->markers + pixel, marker);
 }
 
 KERNEL_FN void downsample_items(const DownsampleArgs *args, i64 first, i64 end, i64 stride) {

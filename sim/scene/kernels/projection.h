@@ -1,4 +1,4 @@
-/* projection.h: rasterises agents, as one 32-bit marker for each pixel. */
+/* projection.h: rasterises agents, as one 64-bit marker for each pixel. */
 #pragma once
 
 #include "solvers/compiler/math/prelude.h"
@@ -7,6 +7,7 @@
 typedef struct {
     double low[3], high[3]; /* in cells from the low corner */
     double right[4], up[4]; /* weights for the column and the row: [0] x + [1] y + [2] z + [3] */
+    double toward[4];       /* the same, from 0 at a volume's back to 1 at its front; else zeros */
     int width, height;
 } ViewProjection;
 
@@ -25,18 +26,31 @@ KERNEL_FN i64 projection_pixel(const ViewProjection *projection, double x, doubl
            (i64)projection->width * projection_index(projection->up, projection->height, x, y, z);
 }
 
-/* A marker is a sort key: the kind's z-order plus 1 in the top four bits, then the state's top 28
-   bits, mapped to an integer of the same order. Each pixel keeps its greatest marker, so the order
-   of the agents does not matter: a later kind covers an earlier one, and a higher state a lower. 0
+enum { MARKER_DEPTHS = 1 << 24 };
+
+/* A marker is a sort key. Its high word is the nearness to the camera. Its low word has the kind's
+   z-order plus 1 in the top four bits, then the state's top 28 bits, mapped to an integer of the
+   same order. Each pixel keeps its greatest marker, so the order of the agents does not matter: a
+   nearer agent covers a farther one, a later kind an earlier one, and a higher state a lower. 0
    means an empty pixel. */
-KERNEL_FN u32 marker_encode(int z_order, float state) {
+KERNEL_FN u64 marker_encode(int z_order, float state) {
     u32 bits = bits_f32(state), ordered = bits >> 31 ? ~bits : bits | 0x80000000U;
     return (u32)(z_order + 1) << 28 | ordered >> 4;
 }
 
-KERNEL_FN int marker_z_order(u32 marker) { return (int)(marker >> 28) - 1; }
+/* The high word, to be joined to marker_encode's result. */
+KERNEL_FN u64 marker_encode_nearness(const ViewProjection *projection, double x, double y,
+                                     double z) {
+    const double *weights = projection->toward;
+    double nearness = weights[0] * x + weights[1] * y + weights[2] * z + weights[3];
+    return nearness > 0 ? (u64)(nearness * MARKER_DEPTHS) << 32 : 0;
+}
 
-KERNEL_FN float marker_state(u32 marker) {
-    u32 ordered = marker << 4;
+KERNEL_FN double marker_nearness(u64 marker) { return (double)(marker >> 32) / MARKER_DEPTHS; }
+
+KERNEL_FN int marker_z_order(u64 marker) { return (int)((u32)marker >> 28) - 1; }
+
+KERNEL_FN float marker_state(u64 marker) {
+    u32 ordered = (u32)marker << 4;
     return from_bits_f32(ordered >> 31 ? ordered & 0x7fffffffU : ~(ordered | 15));
 }

@@ -10,14 +10,14 @@ static const char PASTURE[] = "[run]\ndt = 0.5\nsteps = 4000\nprecision = %s\n"
                               "[grid]\ncells = 24, 12, 4\nsize = 48, 12, 2\nsolid = x > 44\n"
                               "[parameters]\ngale = 2\n"
                               "[wind]\nu = gale * y\nw = -x\n"
-                              "[define]\nwarm = 3 * heat\n"
+                              "[define]\nwarm = 3 * heat\ncold = -heat\n"
                               "[field.heat]\nadvection = none\nreaction = 1\n"
                               "initial = x + 100 * y + 1000 * z\n"
                               "[agents.sheep]\ncount = 4\nstate.age = 10 - id\ndie = id == 3\n"
                               "position.x = 9 + 8 * id\nposition.y = 0.5 + 2 * id\n"
                               "position.z = 0.75\n"
                               "[telemetry]\nclock = 10 * t\nflock = count(sheep)\n"
-                              "[output]\nfields = heat, warm\ntelemetry_every = 1\n"
+                              "[output]\nfields = heat, warm, cold\ntelemetry_every = 1\n"
                               "[view]\nagents = sheep.age\nslice = z, 0.75\n";
 
 typedef struct {
@@ -92,6 +92,31 @@ static void check_wind(const Scene *scene, double gale) {
     }
 }
 
+/* Two layers that are computed, which share an array; and a third that is sampled, as classes are.
+ */
+static void check_layers(ObservedModel *fixture) {
+    ViewSettings before = fixture->view, *view = &fixture->view;
+    view->field = 1, view->base.field = 2;
+    view->contours = (ViewContours){.shown = true, .field = 0};
+    view->classes[0] = (ViewClasses){.field = 0, .count = 1};
+    const Scene *scene = take_snapshot(fixture, OBSERVER_IDLE, 6, 4);
+    check_heat(scene, 0.75, 3);
+    assert_exactly(scene->base[0], -scene->values[0] / 3);
+    assert_exactly(scene->contoured[0], 5 + 150 + 750 + scene->time);
+    *view = before;
+}
+
+/* Seen along the diagonal, the sheep cover one another. The last is the nearest, and the youngest.
+ */
+static void check_depth(ObservedModel *fixture) {
+    ViewSettings before = fixture->view;
+    fixture->view.mode = VIEW_VOLUME, fixture->view.aspect = ASPECT_EQUAL;
+    fixture->view.turn = 90 + atan2(2, 8) * 180 / M_PI, fixture->view.tilt = 0;
+    const Scene *scene = take_snapshot(fixture, OBSERVER_IDLE, 1, 1);
+    assert_exactly(marker_state(scene->markers[0]), 8);
+    fixture->view = before;
+}
+
 static void check_pasture(Platform platform, const char *precision) {
     ObservedModel fixture;
     set_up(&fixture, platform, pooled_format(PASTURE, precision));
@@ -106,6 +131,8 @@ static void check_pasture(Platform platform, const char *precision) {
         assert_exactly(scene->traces[1].value[i], i ? 3 : 4);
     }
     check_sheep(take_snapshot(&fixture, OBSERVER_IDLE, 48, 24));
+    check_layers(&fixture);
+    check_depth(&fixture);
     check_wind(take_snapshot(&fixture, OBSERVER_IDLE, 144, 72), 2);
     assert_waft(fixture.waft, waft_do(fixture.waft, "set gale 5", NULL));
     check_wind(take_snapshot(&fixture, OBSERVER_IDLE, 144, 72), 5);
@@ -132,6 +159,30 @@ static void the_wind_of_a_snapshot_reads_the_present_telemetry(void **state) {
            HEAD(9, "8, 8") "[field.c]\nadvection = none\nreaction = 1\n[wind]\nu = mean(c)\n");
     assert_waft(fixture.waft, waft_step(fixture.waft, 3));
     assert_exactly(take_snapshot(&fixture, OBSERVER_IDLE, 72, 72)->wind[0], 3);
+    tear_down(&fixture);
+}
+
+static void snapshots_gather_tracks_and_true_radii(void **state) {
+    Platform platforms[PLATFORMS_MAX];
+    platforms_list(PLATFORMS_REFERENCE, platforms);
+    ObservedModel fixture;
+    set_up(
+        &fixture, platforms[0],
+        HEAD(
+            9,
+            "8, 8") "[agents.ant]\ncount = 2\nposition.x = 1\nposition.y = 2 + id\nvelocity.x = 1\n"
+                    "state.size = 1 + id\n[view]\nradius.ant = 0.25 * size\ntracks = "
+                    "ant\ntracks.count = 1\n");
+    for (size_t step = 0; step < 3; step++) {
+        const Scene *scene = take_snapshot(&fixture, OBSERVER_IDLE, 8, 8);
+        assert_true(scene->track_points.count == step + 1 && scene->bodies.count == 2);
+        assert_exactly(scene->track_points.at[step].position[0], 1 + (double)step);
+        assert_exactly(scene->bodies.at[1].position[1], 3);
+        assert_exactly(scene->bodies.at[1].radius, 0.5);
+        assert_int_equal(scene->populations[0], 2);
+        for (int i = 0; i < 8 * 8; i++) assert_false(scene->markers[i]);
+        assert_waft(fixture.waft, waft_step(fixture.waft, 1));
+    }
     tear_down(&fixture);
 }
 
@@ -188,6 +239,7 @@ int main(int count, char **words) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_snapshot_has_the_fields_agents_wind_and_telemetry),
         cmocka_unit_test(the_wind_of_a_snapshot_reads_the_present_telemetry),
+        cmocka_unit_test(snapshots_gather_tracks_and_true_radii),
         cmocka_unit_test(snapshots_of_a_running_or_paused_model_do_not_change_its_digest)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -16,7 +16,7 @@ static const float *downsampled(const char *keys, int width, int height) {
     ViewSettings view = parse_view(&catalogue, keys);
     Diag diag;
     assert_ok(scene_prepare(&scene, &catalogue, &view, width, height, &diag), diag);
-    scene_downsample(&scene, scene.values, cells, DOWNSAMPLE_DOUBLE);
+    scene_downsample(&scene.downsample, scene.values, cells, DOWNSAMPLE_DOUBLE);
     return scene.values;
 }
 
@@ -68,7 +68,7 @@ static void markers_sort_by_kind_and_then_by_state(void **state) {
     u32 last = 0;
     for (int z_order = 0; z_order < VIEW_MAX_KINDS; z_order++)
         for (size_t i = 0; i < COUNT_OF(RISING); i++) {
-            u32 marker = marker_encode(z_order, RISING[i]);
+            u64 marker = marker_encode(z_order, RISING[i]);
             assert_true(marker > last);
             assert_int_equal(marker_z_order(marker), z_order);
             assert_exactly(marker_state(marker), RISING[i]);

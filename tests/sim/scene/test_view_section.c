@@ -31,6 +31,18 @@ static void an_invalid_view_is_refused(void **state) {
                                              {"range = 0, 1\nscale = log", "above 0"},
                                              {"slice = y, 3.5", "y goes from 0 to 3"},
                                              {"limits.x = 5, 6", "x goes from 0 to 4"},
+                                             {"contours = fog", "contours.field"},
+                                             {"contours.field = fogg", "did you mean 'fog'?"},
+                                             {"basemap = town.png", "no such file"},
+                                             {"basemap = town.jpg", "PNG or TIFF"},
+                                             {"under = fog", "write basemap"},
+                                             {"basemap.extent = 0, 1, 1, 0", "low and high y"},
+                                             {"opacity = 2", "0 to 1"},
+                                             {"classes = 1: a, 1: b", "different values"},
+                                             {"radius.ant = 1 + age", "a multiple"},
+                                             {"radius.ant = 0", "above 0"},
+                                             {"tracks = wasp", "choose from ant, bee"},
+                                             {"tracks.count = 1e9", "1 to 10000"},
                                              {"angles = 0, 91", "-90 to 90"}};
     for (size_t i = 0; i < COUNT_OF(INVALID); i++)
         assert_refused(pooled_format(MEADOW("4, 3, 2") "%s\n", INVALID[i][0]),

@@ -106,6 +106,8 @@ static ViewSettings random_view(Catalogue *catalogue, uint64_t *seed) {
         {"field = none", "field = smoke", "scale = log"},
         {"agents = none", "agents = bee, ant.age", "agents = ant"},
         {"telemetry = none", "telemetry = a", "telemetry = a, a_value_with_a_long_name, c, d"},
+        {"basemap = none", "basemap = smoke",
+         "basemap = fog\nbasemap.classes = sea, land of some name"},
         {"aspect = auto", "aspect = equal", "aspect = fill"},
         {"units.length = µm", "units.time = days", "title = A title that goes on, and on, and on"}};
     int axes = 1 + test_below(seed, 3);
@@ -189,7 +191,7 @@ static void nothing_overlaps_at_any_size(void **state) {
         layout = figure_layout_compute(&catalogue, &view, (Rect){2, 2, width, height});
         const Rect *traces = layout.traces;
         Rect parts[] = {layout.heading, layout.plot, layout.legend, layout.bars[0], layout.bars[1],
-                        traces[0],      traces[1],   traces[2],     traces[3]};
+                        layout.bars[2], traces[0],   traces[1],     traces[2],      traces[3]};
         assert_disjoint(parts, COUNT_OF(parts), trial);
         assert_true(area_of(layout.plot) > 0);
         if (width >= 640 && height >= 480) assert_true(layout.heading.width > 0);
