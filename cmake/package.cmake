@@ -13,6 +13,5 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # Run-time needs that dpkg-shlibdeps cannot find: a compiler for CPU kernels, a font, SDL2 and cairo.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "gcc, libc6-dev, fonts-dejavu-core")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libsdl2-2.0-0, libcairo2")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS ffmpeg)
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, python3-xarray, python3-netcdf4")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, ffmpeg, python3-xarray, python3-netcdf4")
 include(CPack)

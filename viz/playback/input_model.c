@@ -6,7 +6,6 @@
 #include "sim/output/attributes.h"
 #include "sim/simulation/simulation.h"
 #include "solvers/backend/cpu/cpu.h"
-#include "solvers/compiler/expr/parameter.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -86,17 +85,19 @@ bool input_model_open(InputModel **out, const InputRequest *request, const Catal
     return false;
 }
 
-bool input_model_reads(const InputModel *input, const char *name) {
-    const Symbol *symbol = symbol_table_find(&input->model.builder.language.names, name);
-    return symbol && symbol->type == &PARAMETER_SYMBOL;
+static const Global *find_global(const InputModel *input, const char *name) {
+    for (size_t i = 0; i < input->model.globals.count; i++)
+        if (strcmp(input->model.globals.at[i].name, name) == 0) return &input->model.globals.at[i];
+    return NULL;
 }
 
-/* Nothing is planned by a parameter's value here, since nothing moves. */
-bool input_model_set_metric(InputModel *input, const char *name, double value, Diag *diag) {
-    Language *language = &input->model.builder.language;
-    Dependence dependence;
-    return parameter_change(language, symbol_table_find(&language->names, name), value, &dependence,
-                            diag);
+bool input_model_reads_metric(const InputModel *input, const char *name) {
+    return find_global(input, name) != NULL;
+}
+
+void input_model_set_metric(InputModel *input, const char *name, double value) {
+    graph_set(input->model.builder.graph, find_global(input, name)->variable,
+              (Value){.number = value});
 }
 
 static bool run_at(InputModel *input, const Routine *routine, double time, Diag *diag) {

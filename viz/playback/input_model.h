@@ -12,10 +12,9 @@ bool input_model_open(InputModel **out, const InputRequest *request, const Catal
                       Diag *diag);
 void input_model_close(InputModel *input);
 
-/* Whether its formulas read a name. If that is telemetry or a global, it must be set for each
- * frame. */
-bool input_model_reads(const InputModel *input, const char *name);
-bool input_model_set_metric(InputModel *input, const char *name, double value, Diag *diag);
+/* The telemetry and the globals that it reads must be set for each frame. */
+bool input_model_reads_metric(const InputModel *input, const char *name);
+void input_model_set_metric(InputModel *input, const char *name, double value);
 
 /* These fill a part of the scene, for its time. */
 bool input_model_fill_wind(InputModel *input, Scene *scene, Diag *diag);

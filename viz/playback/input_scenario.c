@@ -89,11 +89,13 @@ static bool copy_parameter(InputCopier *copier, const IniEntry *entry) {
     return add_key(copier, PARAMETERS_SECTION.name, entry->key, text);
 }
 
-/* Telemetry and globals become parameters, to which the output's rows give values. */
+/* Telemetry and globals become globals, to which the output's rows give values. */
 static bool copy_metric(InputCopier *copier, const char *name) {
     const DatasetVariable *rows = dataset_reader_find(copier->request->reader, name);
+    char key[512];
+    snprintf(key, sizeof key, "state.%s", name);
     return !rows || rows->rank != 1 || strcmp(rows->dimensions[0], "telemetry_time") != 0 ||
-           add_key(copier, PARAMETERS_SECTION.name, name, "1");
+           add_key(copier, "global", key, "1");
 }
 
 static size_t count_keys(const Ini *ini) {

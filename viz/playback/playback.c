@@ -326,7 +326,7 @@ static bool set_wind_metrics(Playback *playback, double time, Diag *diag) {
     for (int i = 0; i < playback->catalogue.metric_count; i++) {
         const char *name = playback->catalogue.metrics[i];
         InputModel *model = playback->wind_model;
-        if (!(model ? input_model_reads(model, name)
+        if (!(model ? input_model_reads_metric(model, name)
                     : scenario_wind_reads_metric(&playback->wind, i)))
             continue;
         size_t row = 0;
@@ -335,7 +335,7 @@ static bool set_wind_metrics(Playback *playback, double time, Diag *diag) {
             !output_rows_read(source_of(playback), "", name, row, 1, &value, diag))
             return false;
         if (!model) scenario_wind_set_metric(&playback->wind, i, value);
-        else if (!input_model_set_metric(model, name, value, diag)) return false;
+        else input_model_set_metric(model, name, value);
     }
     return true;
 }
