@@ -1,4 +1,4 @@
-"""figures.py: draws an output as SVG or PNG, and reads the figure back in the grid's coordinates."""
+"""figures.py: draws an output as SVG or PNG, and reads it back in the grid's coordinates."""
 
 import xml.etree.ElementTree as ET
 from pathlib import Path

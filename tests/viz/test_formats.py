@@ -14,7 +14,9 @@ from figures import HIGHEST, LOWEST, MIDDLE, SVG, Figure, run, view
 from PIL import Image
 from program import files, finished, launched, waft
 
-RAMP = "[run]\ndt = 1\nsteps = 2\n[grid]\ncells = 4, 4\n[field.c]\nreaction = 1\n[output]\nevery = 1\n"
+RAMP = (
+    "[run]\ndt = 1\nsteps = 2\n[grid]\ncells = 4, 4\n[field.c]\nreaction = 1\n[output]\nevery = 1\n"
+)
 TITLE = "</text><script>&amp; µ \"'"
 
 
@@ -51,7 +53,9 @@ def test_a_film_has_every_frame(name: str, side: int) -> None:
     tool("ffmpeg", "-version")
     waft("render", "s.nc", "-o", f"./{name}", "--size", "101x101", "--fps", 2)
     assert files() == sorted([name, "s.ini", "s.nc"])
-    raw = tool("ffmpeg", "-i", f"file:{name}", "-r", "2", "-f", "rawvideo", "-pix_fmt", "rgb24", "-")
+    raw = tool(
+        "ffmpeg", "-i", f"file:{name}", "-r", "2", "-f", "rawvideo", "-pix_fmt", "rgb24", "-"
+    )
     assert len(raw) == 3 * side * side * 3
     for frame, colour in enumerate([LOWEST, MIDDLE, HIGHEST]):
         middle = 3 * ((frame * side + 50) * side + 50)

@@ -1,4 +1,4 @@
-"""test_layers.py: contours, base maps, classes, tracks, true radii, volumes and recomputed winds."""
+"""test_layers.py: contours, base maps, classes, tracks, radii, volumes and recomputed winds."""
 
 import math
 import shutil
@@ -123,7 +123,9 @@ def test_a_slice_cuts_a_sphere_at_its_true_radius() -> None:
 
 @pytest.mark.parametrize("radius", ["none", "1"])
 def test_a_volume_hides_agents_behind_others_and_behind_solids(radius: str) -> None:
-    agent = "[agents.{}]\ncount = 2\nposition.x = 2.55 + 5 * id\nposition.y = {}\nposition.z = 4.95\n"
+    agent = (
+        "[agents.{}]\ncount = 2\nposition.x = 2.55 + 5 * id\nposition.y = {}\nposition.z = 4.95\n"
+    )
     keys = f"radius.a = {radius}\nradius.b = {radius}\ncolor.a = ff0000\ncolor.b = 0000ff\n"
     run(CUBE + "solid = x > 5 and y < 2\n" + agent.format("a", 4) + agent.format("b", 8)
         + "[view]\nmode = volume\n" + keys)  # fmt: skip

@@ -111,7 +111,7 @@ static bool open_canvas(Waft *waft, Canvas *canvas, int width, int height) {
 
 WaftStatus waft_draw(Waft *waft, const char *path, int width, int height, const char *const *keys) {
     Canvas canvas = {0};
-    ViewSettings view;
+    ViewSettings view = {0};
     Scene *scene = calloc(1, sizeof *scene);
     WaftStatus status =
         handle_end_call(waft, handle_begin_call(waft, handle_state_for_reading(waft)) &&

@@ -89,7 +89,7 @@ static void fill_pixels(SceneImage *image, float *const bands[3]) {
         for (size_t i = 0; i < count; i++)
             if (has_value(bands[k][i]))
                 low = fminf(low, bands[k][i]), high = fmaxf(high, bands[k][i]);
-    if (bands[1]) low = 0, high = high < 1.5F ? 1 : high < 256 ? 255 : 65535;
+    if (bands[1]) low = 0, high = high < 1.5F ? 1.0F : high < 256 ? 255.0F : 65535.0F;
     for (size_t i = 0; i < count; i++) {
         uint8_t levels[3];
         for (int k = 0; k < 3; k++)

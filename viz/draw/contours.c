@@ -51,7 +51,7 @@ static void trace(const Painter *painter, Isolines *out) {
     float *values = malloc((size_t)(columns + 2) * (size_t)(rows + 2) * sizeof *values),
           *next = values;
     double *places = malloc((size_t)(columns + rows + 4) * sizeof *places), levels[VIEW_MAX_LEVELS];
-    bool ok = values && places;
+    bool ok = values && places && columns > 0 && rows > 0;
     for (int row = -1; ok && row <= rows; row++)
         for (int column = -1; column <= columns; column++)
             *next++ = (float)scene_layer_value(scene, layer,

@@ -46,7 +46,7 @@ bool picture_file_check_path(const char *path, bool replace, Diag *diag) {
 }
 
 static void discard(PictureFile *file) {
-    if (file->stream) {
+    if (file->stream && file->temp_path) {
         fclose(file->stream);
         unlink(file->temp_path);
     }

@@ -69,6 +69,7 @@ static void describe_position(const Viewer *viewer, char *text, size_t size) {
     double position[3];
     if (!viewer_locate(viewer, position) || viewer->shown->view.mode == VIEW_VOLUME) return;
     const ViewSettings *view = &viewer->shown->view;
+    if (view_settings_is_transect(view, catalogue)) return;
     FILE *out = fmemopen(text, size, "w");
     if (!out) return;
     double value = scene_value_at(viewer->shown, position);

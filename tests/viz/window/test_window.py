@@ -263,3 +263,28 @@ def test_a_scenario_that_is_wrong_from_the_start_is_refused():
 def test_a_node_without_sdl_can_load_the_program():
     libraries = subprocess.run(["ldd", WAFT], capture_output=True, text=True).stdout
     assert "libwaft" in libraries and "SDL" not in libraries
+
+
+def test_contours_tracks_and_a_base_map_are_shown(show) -> None:
+    image = pytest.importorskip("PIL.Image")
+    image.new("RGB", (8, 8), (0, 0, 255)).save("pond.png")
+    keys = ["view.basemap=pond.png", "view.contours.color=ff0000", "view.color.frog=00ff00"]
+    keys += ["field.dye.initial=max(0, x - 8)", "agents.frog.position.x=1"]
+    keys += ["agents.frog.diffusion=0", "agents.frog.velocity.x=5"]
+    window = show("view", "pond.ini", *PAUSED, *(word for key in keys for word in ("--set", key)))
+
+    def count_colours(step: int) -> list[int]:
+        window.until(f"paused at step {step}")
+        window.keys("s")
+        path = Path(f"pond-step{step}.png")
+        wait_for(path.exists)
+        pixels = list(image.open(path).getdata())
+        return [sum(p[k] > 40 + max(p[k - 1], p[k - 2]) for p in pixels) for k in range(3)]
+
+    no_contours, dots, base = count_colours(0)
+    window.keys("o", "j", "period")
+    window.until("paused at step 1")
+    window.keys("period")
+    contours, tracks, _ = count_colours(2)
+    assert base > 1e5 and contours > no_contours + 500 and tracks > dots + 100
+    window.close()
