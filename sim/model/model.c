@@ -300,7 +300,7 @@ static bool build_with_halo(Model *out, Ini *ini, const Options *options, int ha
            output_config_read_all(&out->output, &out->further_outputs, builder, &out->kinds,
                                   &out->clock, &out->ini, options) &&
            view_config_read(&out->view_config, builder, &out->kinds, &out->telemetry, &out->output,
-                            &view) &&
+                            &out->receptors, &view) &&
            plan_wind_for_pictures(out) && feedback_plan(&out->feedback, builder) &&
            adjusted_wind_plan(builder) && series_find_angles(builder) && check_names(out) &&
            last_values_plan(builder, &out->kinds) && register_state(out) &&

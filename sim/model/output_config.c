@@ -79,7 +79,7 @@ OutputVariable output_config_variable(const CellArray *cell_array, Place place) 
                             .array = cell_array->array};
 }
 
-static OutputVariable statistic_variable(const Statistic *statistic, Place place) {
+OutputVariable output_config_statistic(const Statistic *statistic, Place place) {
     OutputVariable variable = output_config_variable(&statistic->cell_array, place);
     variable.routine = statistic->refresh;
     variable.statistic = statistic;
@@ -107,17 +107,6 @@ static bool plan_variable(OutputVariable *out, ModelBuilder *builder, const Form
     return plan_computed(out, builder, formula_lower(&formula, &scope), scratch);
 }
 
-bool output_config_spread(OutputVariable *variable, ModelBuilder *builder) {
-    Scope scope = scope_at_centre(builder, ALLOW_ALL_LOCAL, builder_time(builder, 0));
-    Node zero = builder_number(builder, 0);
-    CellArray *plane = cell_array_of(symbol_table_find(&builder->language.names, variable->name));
-    variable->statistic = NULL;
-    return plan_computed(variable, builder,
-                         cell_array_read_at(plane, &scope, (Node[]){zero, zero, zero}),
-                         &(Array *){NULL}) &&
-           (variable->array->for_host = true);
-}
-
 /* The user's names take precedence. */
 static bool add_wind(OutputConfig *out, ModelBuilder *builder, Place place, Array **scratch) {
     static const char *const LONG_NAMES[] = {"wind along x", "wind along y", "wind along z"};
@@ -142,7 +131,7 @@ static bool add_listed(OutputConfig *out, ModelBuilder *builder, const Formula *
     if (symbol) symbol->used = true;
     const CellArray *cell_array = cell_array_of(symbol);
     const bool is_statistic = symbol && symbol->type == &STATISTIC_SYMBOL;
-    *variable = is_statistic ? statistic_variable(symbol->data, list->place)
+    *variable = is_statistic ? output_config_statistic(symbol->data, list->place)
                 : cell_array ? output_config_variable(cell_array, list->place)
                              : (OutputVariable){item->name, .place = list->place};
     if (is_statistic || (cell_array && !cell_array->read)) return true;
@@ -153,7 +142,7 @@ static bool add_listed(OutputConfig *out, ModelBuilder *builder, const Formula *
 
 static void add_statistic(OutputConfig *out, const Statistic *statistic) {
     out->variables[out->variable_count++] =
-        statistic_variable(statistic, statistic->cell_array.section.place);
+        output_config_statistic(statistic, statistic->cell_array.section.place);
 }
 
 static bool add_defaults(OutputConfig *out, ModelBuilder *builder, Array **scratch) {

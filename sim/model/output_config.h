@@ -43,9 +43,7 @@ extern const SectionKind OUTPUT_SECTION;
 bool output_config_is_default(const CellArray *cell_array);
 
 OutputVariable output_config_variable(const CellArray *cell_array, Place place);
-
-/* A statistic that lacks some axes, as a variable of the whole grid. */
-bool output_config_spread(OutputVariable *variable, ModelBuilder *builder);
+OutputVariable output_config_statistic(const Statistic *statistic, Place place);
 
 /* Enables the fates that any output lists. Call it before the step is planned. */
 bool output_config_enable_fates(ModelBuilder *builder, const Ini *scenario);

@@ -5,38 +5,46 @@
 #include "solvers/forcing/map.h"
 #include "solvers/forcing/run_calendar.h"
 
+#include <math.h>
 #include <string.h>
+
+static void describe_statistic(CatalogueField *field, const Statistic *statistic,
+                               const Catalogue *catalogue) {
+    field->is_statistic = true;
+    field->lacks = (unsigned)statistic->missing;
+    for (int axis = 0; axis < catalogue->axes; axis++) {
+        bool has_plane = !isnan(statistic->at[axis]);
+        field->at[axis] = has_plane ? statistic->at[axis] : catalogue->origin[axis];
+        field->is_deposit |= field->lacks >> axis & 1 && !has_plane;
+    }
+}
 
 static void add_field(ViewConfig *config, OutputVariable variable) {
     Catalogue *catalogue = &config->catalogue;
     for (int i = 0; i < catalogue->field_count; i++)
         if (strcmp(catalogue->fields[i].name, variable.name) == 0) return;
     config->variables[catalogue->field_count] = variable;
-    catalogue->fields[catalogue->field_count++] =
-        (CatalogueField){variable.name, variable.units, .long_name = variable.long_name};
+    CatalogueField *field = &catalogue->fields[catalogue->field_count++];
+    *field = (CatalogueField){variable.name, variable.units, .long_name = variable.long_name};
+    if (variable.statistic) describe_statistic(field, variable.statistic, catalogue);
 }
 
 /* The output's variables come first, so that the live window and `waft render` show the same field
    by default. */
-static bool list_fields(ViewConfig *config, ModelBuilder *builder, const OutputConfig *output,
-                        const IniEntry *shown) {
-    size_t capacity = output->variable_count + builder->cell_arrays.count;
+static bool list_fields(ViewConfig *config, ModelBuilder *builder, const OutputConfig *output) {
+    size_t capacity =
+        output->variable_count + builder->cell_arrays.count + builder->statistics.count;
     config->variables = POOL_NEW(builder->pool, OutputVariable, capacity);
     config->catalogue.fields = POOL_NEW(builder->pool, CatalogueField, capacity);
     if (!config->variables || !config->catalogue.fields) return false;
-    for (size_t i = 0; i < output->variable_count; i++) {
-        OutputVariable variable = output->variables[i];
-        const bool is_plane = variable.statistic && variable.statistic->missing;
-        /* A plane is drawn from an array of the whole grid, so only if [view] names it. */
-        if (is_plane && !(shown && strcmp(shown->value, variable.name) == 0)) continue;
-        if (is_plane && !output_config_spread(&variable, builder)) return false;
-        add_field(config, variable);
-    }
+    for (size_t i = 0; i < output->variable_count; i++) add_field(config, output->variables[i]);
     for (size_t i = 0; i < builder->cell_arrays.count; i++) {
         const CellArray *cell_array = builder->cell_arrays.at[i];
         if (output_config_is_default(cell_array))
             add_field(config, output_config_variable(cell_array, cell_array->section.place));
     }
+    for (size_t i = 0; i < builder->statistics.count; i++)
+        add_field(config, output_config_statistic(builder->statistics.at[i], NOWHERE));
     return true;
 }
 
@@ -72,6 +80,20 @@ static bool list_kinds(Catalogue *catalogue, Pool *pool, const Kinds *kinds) {
     return true;
 }
 
+static bool list_receptors(Catalogue *catalogue, Pool *pool, const ReceptorSets *sets) {
+    size_t count = 0;
+    for (size_t i = 0; i < sets->count; i++) count += sets->at[i]->count;
+    catalogue->receptors = POOL_NEW(pool, CatalogueReceptor, count);
+    for (size_t i = 0; catalogue->receptors && i < sets->count; i++)
+        for (size_t k = 0; k < sets->at[i]->count; k++) {
+            CatalogueReceptor *receptor = &catalogue->receptors[catalogue->receptor_count++];
+            receptor->name = sets->at[i]->names[k];
+            for (int axis = 0; axis < catalogue->axes; axis++)
+                receptor->coordinates[axis] = sets->at[i]->coordinates[axis][k];
+        }
+    return catalogue->receptors != NULL;
+}
+
 static bool list_parameters(Catalogue *catalogue, ModelBuilder *builder) {
     const SymbolTable *names = &builder->language.names;
     catalogue->parameters = POOL_NEW(builder->pool, CatalogueParameter, names->symbols.count);
@@ -86,7 +108,7 @@ static bool list_parameters(Catalogue *catalogue, ModelBuilder *builder) {
 
 bool view_config_read(ViewConfig *out, ModelBuilder *builder, const Kinds *kinds,
                       const Telemetry *telemetry, const OutputConfig *output,
-                      const Section *section) {
+                      const ReceptorSets *receptors, const Section *section) {
     Catalogue *catalogue = &out->catalogue;
     *catalogue = (Catalogue){builder->scenario_path,
                              builder->grid.axes,
@@ -107,9 +129,9 @@ bool view_config_read(ViewConfig *out, ModelBuilder *builder, const Kinds *kinds
         catalogue->metrics[catalogue->metric_count++] = telemetry->metrics[i].name;
     if (builder->grid.projection)
         catalogue->crs = projection_describe(builder->grid.projection)->wkt;
-    if (!catalogue->metrics || !list_fields(out, builder, output, section_find(section, "field")))
-        return false;
+    if (!catalogue->metrics || !list_fields(out, builder, output)) return false;
     list_named_maps(out, builder, section);
     return list_kinds(catalogue, builder->pool, kinds) && list_parameters(catalogue, builder) &&
+           list_receptors(catalogue, builder->pool, receptors) &&
            view_section_read(&out->view, catalogue, section, builder->diag);
 }

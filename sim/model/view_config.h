@@ -5,6 +5,7 @@
 #include "sim/model/output_config.h"
 #include "sim/model/telemetry.h"
 #include "sim/scene/view_section.h"
+#include "solvers/statistics/receptors.h"
 
 /* The arrays live in the model's pool. The catalogue's kinds, states and metrics are in the model's
    order. */
@@ -17,4 +18,4 @@ typedef struct {
 /* Adds nothing to the plan. */
 bool view_config_read(ViewConfig *out, ModelBuilder *builder, const Kinds *kinds,
                       const Telemetry *telemetry, const OutputConfig *output,
-                      const Section *section);
+                      const ReceptorSets *receptors, const Section *section);

@@ -195,3 +195,35 @@ def test_a_plot_has_dates_and_its_present_value_has_the_multiplier() -> None:
     texts = Figure(*view("aspect=fill")).texts
     assert {"28 Feb", "29 Feb", "1 Mar", "from 27 Feb 2024 (UTC)"} <= set(texts)
     assert {"small (×10⁻⁶)", "125×10⁻⁶"} <= set(texts)
+
+
+# The field stays x + 10 z. A house stands in the lowest three layers.
+STUDY = """[run]\ndt = 1\nsteps = 2\n[grid]\ncells = 10, 10, 10\nsolid = x < 2 and y > 8 and z < 3
+[field.c]\ninitial = x + 10 * z\n[wind]\nu = 0\n[receptors.homes]\nfile = homes.csv\nfields = c
+[statistic.low]\nof = c\nat.z = 2\n[statistic.high]\nof = c\nat.z = 7
+[statistic.mast]\nof = c\nat.x = 5\nat.y = 5\n[field.dust]\ninitial = x > 5\ndeposition = 0.01
+[view]\nunits.length = m\ncontours.color = ff0000\n"""
+
+
+@pytest.mark.parametrize("ending", ["nc", "zarr"])
+def test_a_statistic_is_drawn_as_its_plane_with_named_receptors(ending: str) -> None:
+    Path("homes.csv").write_text("name,x,y,z\nMühle <1>,3,4,1\nFarm,7,6,9\n")
+    run(STUDY, "-o", output := f"s.{ending}")
+    figure = Figure("--field", "high", *view("contours=76", "mode=volume"), output=output)
+    assert {"z = 7 m,  t = 2", "Mühle <1>", "Farm", "76"} <= set(figure.texts)
+    assert not any(text.startswith("wind") for text in figure.texts)
+    assert all(x == pytest.approx(6, abs=0.01) for x, _ in figure.lines("#ff0000")[0])
+    assert figure.discs("#141414") == [pytest.approx(p, abs=0.01) for p in ((3, 4), (7, 6))]
+    assert "Farm" not in Figure(*view("receptors=no"), output=output).texts
+
+
+def test_planes_have_their_own_solids_and_start_empty() -> None:
+    Path("homes.csv").write_text("name,x,y,z\nFarm,7,6,9\n")
+    run(STUDY)
+    assert Bare("--field", "low").at(1, 9) == SOLID
+    assert Bare("--field", "high", *view("range=70.5,80")).at(0.5, 9) == LOWEST
+    assert Bare("--field", "high", "--frame", 0).at(5, 2) == WHITE
+    deposit = Bare("--field", "dust_deposited")
+    assert [deposit.at(x, 9) for x in (1, 3, 8)] == [LOWEST, LOWEST, HIGHEST]
+    assert len(Figure("--field", "dust_deposited").lines("#8c867e")) == 4  # the house's open sides
+    assert {"x = 5 m,  y = 5 m,  t = 2", "z (m)"} <= set(Figure("--field", "mast").texts)

@@ -186,6 +186,24 @@ static void snapshots_gather_tracks_and_true_radii(void **state) {
     tear_down(&fixture);
 }
 
+static void a_snapshot_of_a_statistic_has_its_plane(void **state) {
+    Platform platforms[PLATFORMS_MAX];
+    platforms_list(PLATFORMS_REFERENCE, platforms);
+    ObservedModel fixture;
+    set_up(
+        &fixture, platforms[0],
+        HEAD(
+            9,
+            "4, 3, 2") "[field.c]\ninitial = x + 10 * y + 100 * z\nreaction = 1\n"
+                       "[statistic.side]\nof = c\nat.y = 2\n[view]\nfield = side\nmode = volume\n");
+    assert_true(isnan(take_snapshot(&fixture, OBSERVER_IDLE, 40, 20)->values[0]));
+    assert_waft(fixture.waft, waft_step(fixture.waft, 3));
+    const Scene *scene = take_snapshot(&fixture, OBSERVER_IDLE, 40, 20);
+    assert_int_equal(downsample_count(&scene->downsample), 4 * 2);
+    assert_exactly(scene->values[4 + 3], 3.5 + 20 + 150 + 2);
+    tear_down(&fixture);
+}
+
 /* The diffusivity determines the method, so setting it replans the model. */
 static const char SWARM[] = "[run]\ndt = 1\nsteps = 100000000\n"
                             "[grid]\ncells = 12, 8\nboundary = periodic\n"
@@ -240,6 +258,7 @@ int main(int count, char **words) {
         cmocka_unit_test(a_snapshot_has_the_fields_agents_wind_and_telemetry),
         cmocka_unit_test(the_wind_of_a_snapshot_reads_the_present_telemetry),
         cmocka_unit_test(snapshots_gather_tracks_and_true_radii),
+        cmocka_unit_test(a_snapshot_of_a_statistic_has_its_plane),
         cmocka_unit_test(snapshots_of_a_running_or_paused_model_do_not_change_its_digest)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
