@@ -87,6 +87,12 @@ static void rows_and_pictures_work_after_a_rebuild_and_the_run(void **state) {
     const char *keys[] = {"view.field=none", NULL};
     assert_int_equal(waft_draw(waft, "a.png", 640, 400, keys), WAFT_OK);
     assert_int_equal(access("a.png", F_OK), 0);
+    assert_int_equal(waft_draw(waft, "a.svg", 640, 400, NULL), WAFT_OK);
+    char start[6] = "";
+    FILE *svg = fopen("a.svg", "re");
+    assert_non_null(svg);
+    assert_string_equal(fgets(start, sizeof start, svg), "<?xml");
+    fclose(svg);
     assert_int_equal(waft_read_rows(waft, &table, &rows), WAFT_OK);
     assert_int_equal(rows, 5);
     for (size_t row = 0; row < rows; row++) {
