@@ -45,6 +45,7 @@ def test_a_base_map_shows_where_the_field_is_below_its_range() -> None:
     run(EAST + "[map.north]\nvalue = y > 5\n[view]\nbasemap = north\nbasemap.colormap = viridis\n")
     picture = Bare(*view("range=1,3", "opacity=1"))
     assert [picture.at(*p) for p in ((2, 2), (2, 8), (8, 8))] == [LOWEST, HIGHEST, MIDDLE]
+    assert Bare(*view("range=1.9,1000", "opacity=1")).at(8, 8) == LOWEST  # just inside the range
     half = [(a + b) / 2 for a, b in zip(LOWEST, MIDDLE, strict=True)]
     assert Bare(*view("range=1,3", "opacity=0.5")).at(8, 2) == pytest.approx(half, abs=1.5)
 

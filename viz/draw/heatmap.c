@@ -51,7 +51,8 @@ static Colour palette_at(const Palette *palette, double value) {
    linear range from 0 loses its lowest hundredth too. The colours of a signed field all stay. */
 static double find_clear_below(const ValueScale *scale) {
     if (scale->colormap == COLORMAP_BALANCE || scale->colormap == COLORMAP_PHASE) return -INFINITY;
-    return !scale->log && fabs(scale->low) < 0.01 * scale->high ? 0.01 : 0;
+    bool is_from_zero = scale->low < 1e-6 * scale->high && scale->low > -0.01 * scale->high;
+    return !scale->log && is_from_zero ? 0.01 : 0;
 }
 
 static Colour composite(Colour under, Colour over) {
