@@ -3,6 +3,7 @@
 #include "agents/model/host_copy.h"
 #include "io/util/minmax.h"
 #include "sim/output/gather.h"
+#include "sim/output/output.h"
 #include "sim/output/output_internal.h"
 #include "solvers/grid/earth.h"
 #include "solvers/runtime/memory/arena.h"

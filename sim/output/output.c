@@ -1,4 +1,6 @@
 /* output.c: opens and closes an output, and writes its telemetry and its log. */
+#include "sim/output/output.h"
+
 #include "sim/output/gather.h"
 #include "sim/output/output_internal.h"
 #include "solvers/backend/system/machine.h"

@@ -4,16 +4,11 @@
 
 #include "io/output/dataset_reader.h"
 #include "sim/output/attributes.h"
+#include "sim/output/extent.h"
 #include "sim/output/writer.h"
 #include "sim/simulation/simulation.h"
 
 typedef struct Output Output;
-
-/* How much an output holds. */
-typedef struct {
-    int64_t frames, rows, log_bytes;
-    int64_t last_frame_step, last_row_step; /* valid if there is a frame, or a row */
-} OutputExtent;
 
 /* `index` is as for model_output. A new output appears under its final name with its first frame;
    `aside` is as in DatasetOptions. On success the caller stops the writer, and then calls
@@ -30,8 +25,7 @@ OutputExtent output_extent(const Output *output);
    A step gets at most one frame and one row. */
 bool output_frame(Output *output, Diag *diag);
 bool output_row(Output *output, int64_t step, const double *values, Diag *diag);
-bool output_table_rows(Output *output, const TableRows *rows,
-                       Diag *diag); /* if it has that table */
+bool output_table_rows(Output *output, const TableRows *rows, Diag *diag); /* if it has them */
 bool output_log(Output *output, const char *line, size_t bytes, Diag *diag); /* of commands */
 bool output_flush(Output *output, Diag *diag);
 bool output_sync(Output *output, Diag *diag);

@@ -3,18 +3,18 @@
    The dataset keeps its failures for the next flush. */
 #pragma once
 
-#include "sim/model/output_layout.h"
-#include "sim/output/output.h"
+#include "sim/output/extent.h"
+#include "sim/output/writer.h"
+#include "sim/simulation/simulation.h"
 
-struct Output {
+typedef struct Output {
     Simulation *simulation;
     const Model *model;         /* the simulation's first model, which a rebuild does not free */
     size_t index;               /* among the model's outputs */
     const OutputConfig *config; /* of `model` */
     Writer *writer;
     OutputLayout layout;
-    Projection
-        *projection; /* a copy of the grid's, for the thread that converts positions; or NULL */
+    Projection *projection; /* a copy of the grid's, for the writer's thread; or NULL */
 
     OutputExtent extent; /* including what is posted or buffered */
     size_t buffered_rows;
@@ -26,7 +26,7 @@ struct Output {
     Dataset *dataset; /* NULL except on the first rank */
     size_t *kind_rows;
     double flushed_at;
-};
+} Output;
 
 /* The header of a write job's payload. */
 typedef struct {

@@ -2,6 +2,7 @@
    written last, so every row that they list is complete. */
 #include "agents/step/fates.h"
 #include "io/util/minmax.h"
+#include "sim/output/output.h"
 #include "sim/output/output_internal.h"
 #include "solvers/grid/earth.h"
 

@@ -44,6 +44,8 @@ CONTEXTS = {
     "networks.md": FLAT + "[field.scent]\ninitial = x\n",
     "pictures.md": CLOCK + "[grid]\ncells = 4, 4, 4\n[field.scent]\n[field.leaf]\n"
     "[agents.beetle]\ncount = 1\nstate.energy = 1\n",
+    "statistics.md": CLOCK + "[grid]\ncells = 4, 4, 4\n[field.odour]\n",
+    "output.md": FLAT + "[field.c]\n",
     "scenario.md": FLAT + "[field.c]\ninitial = appetite(1) * (profile < 0)\n",
 }
 PREPARATIONS = {
@@ -71,7 +73,15 @@ def write_brain():
         file["weight0"], file["bias0"] = [[1.0, 0, 0], [0, 1, 0]], [0.0, 0]
 
 
-INPUTS = {"inputs.md": recipe_files.write_all, "networks.md": write_brain}
+def write_homes():
+    Path("homes.csv").write_text("name,x,y,z\nSchool,1,2,1.5\n")
+
+
+INPUTS = {
+    "inputs.md": recipe_files.write_all,
+    "networks.md": write_brain,
+    "statistics.md": write_homes,
+}
 
 
 def shell(text, *options):

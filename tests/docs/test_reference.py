@@ -18,7 +18,9 @@ ELSEWHERE = {
     "density": [("agents.md", "`[density")],
     "map": [("scenario.md", "`[map"), ("maps.md", "Keys")],
     "reaction": [("chemistry.md", "`[reaction")],
+    "receptors": [("statistics.md", "`[receptors")],
     "series": [("tables.md", "Series")],
+    "statistic": [("statistics.md", "`[statistic")],
     "view": [("pictures.md", "`[view")],
 }
 
