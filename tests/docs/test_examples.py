@@ -30,6 +30,7 @@ NOT_RUN = {
     r"waft view|--replay play\.nc": "tests/viz/window",
     r"\.mp4": "tests/viz/test_formats.py",
     r"sbatch|srun|mpirun": "the tests of ranks and jobs, as far as they can without Slurm",
+    r"prairie_grass_scores": "verification/prairie_grass_scores; the measurements are not shipped",
     r"tests/bench/\w+\.py": "they are benchmarks",
 }
 

@@ -5,3 +5,5 @@ foreach(name kinetics diffusion tensor advection multigrid benchmarks gallery)
                              PRIVATE SCENARIOS="${PROJECT_SOURCE_DIR}/scenarios")
   set_property(TEST verification/${name} PROPERTY LABELS slow)
 endforeach()
+
+waft_pytest(verification/prairie_grass_scores test_prairie_grass_scores.py)

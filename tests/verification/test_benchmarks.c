@@ -38,6 +38,25 @@ static void prairie_grass_is_within_a_factor_of_two(void **state) {
     }
 }
 
+/* The references are from prairie_grass_reference.py. */
+static void prairie_grass_follows_the_stability(void **state) {
+    const struct {
+        int obukhov;
+        double at_50, at_800;
+    } cases[] = {{10, 2628.8, 693.4}, {-10, 1585.8, 53.3}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *length = pooled_format("parameters.obukhov_m=%d", cases[i].obukhov),
+                   *name = pooled_format("Its scenario with L = %d m", cases[i].obukhov);
+        const Outcome *out = model_run_on(
+            PLATFORMS_FASTEST, (TestScenario){.path = SCENARIOS "/prairie-grass.ini",
+                                              .sets = WORDS(length, "parameters.roughness=0.006")});
+        expect_figure(pooled_format("%s, at 50 m", name), outcome_telemetry(out, "arc_50"),
+                      cases[i].at_50, 0.03);
+        expect_figure(pooled_format("%s, at 800 m", name), outcome_telemetry(out, "arc_800"),
+                      cases[i].at_800, 0.03);
+    }
+}
+
 static void barkleys_spiral_has_its_period(void **state) {
     expect_figure("Barkley's spiral: period",
                   outcome_telemetry(run_scenario("barkley-spiral"), "period"), 3.418, 0.01);
@@ -75,6 +94,7 @@ int main(int count, char **words) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_point_source_gives_the_gaussian_plume),
         cmocka_unit_test(prairie_grass_is_within_a_factor_of_two),
+        cmocka_unit_test(prairie_grass_follows_the_stability),
         cmocka_unit_test(barkleys_spiral_has_its_period),
         cmocka_unit_test(oxygen_around_a_vessel_has_kroghs_profile),
         cmocka_unit_test(a_keller_segel_perturbation_grows_at_the_linear_rate),
