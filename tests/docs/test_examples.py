@@ -35,7 +35,12 @@ NOT_RUN = {
 }
 
 # The file of a page's scenario. Each `ini` example adds to it, and one with [run] starts it anew.
-SAVED_AS = {"README.md": "moths.ini", "steering.md": "pond.ini", "tutorial.md": "mine.ini"}
+SAVED_AS = {
+    "README.md": "moths.ini",
+    "recipes.md": "mine.ini",
+    "steering.md": "pond.ini",
+    "tutorial.md": "mine.ini",
+}
 
 # The scenario text and the files that a page's examples assume.
 CLOCK = "[run]\ndt = 1\nsteps = 5\n"
@@ -57,6 +62,9 @@ PREPARATIONS = {
 
 # A wrapper for the program. Its options come last, so they override the example's.
 SHORTENED = """#!/bin/sh
+case "$1 $2" in # a whole hour, so that the homes have a mean
+"run odour.ini") exec "$WAFT" "$@" --steps 24 --simd scalar --threads 1 --set grid.cells=8,8,3 ;;
+esac
 case $1 in
 bench | check | run | sweep) exec "$WAFT" "$@" --steps 1 --simd scalar --threads 1 $COARSER ;;
 render) exec "$WAFT" "$@" --size 160x100 ;;

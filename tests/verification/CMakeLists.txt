@@ -7,3 +7,5 @@ foreach(name kinetics diffusion tensor advection multigrid benchmarks gallery)
 endforeach()
 
 waft_pytest(verification/prairie_grass_scores test_prairie_grass_scores.py)
+waft_pytest(verification/odour test_odour.py)
+set_property(TEST verification/odour PROPERTY LABELS slow)

@@ -13,7 +13,8 @@ SCENARIOS = Path(__file__).parents[3] / "scenarios"
 
 def test_new_lists_each_scenario_with_its_first_line():
     lines = dict(line.split(None, 1) for line in waft("new").stdout.splitlines())
-    assert set(lines) == {path.stem for path in SCENARIOS.glob("*.ini")} | {"trained", "weather"}
+    folders = {"odour", "trained", "weather"}
+    assert set(lines) == {path.stem for path in SCENARIOS.glob("*.ini")} | folders
     assert lines["canopy"] == "Beetles follow a scent that drifts from the plants they chew."
     assert all(line.endswith(".") for line in lines.values())
     assert files() == ["meadow.ini"]
