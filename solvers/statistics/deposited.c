@@ -8,6 +8,8 @@
 #include "solvers/runtime/engine/replicate.h"
 #include "solvers/statistics/ops.h"
 
+#include <string.h>
+
 bool deposited_declare_all(ModelBuilder *builder) {
     for (size_t i = 0; i < builder->fields.count; i++) {
         Field *field = builder->fields.at[i];
@@ -67,6 +69,18 @@ static void plan_column_sums(ModelBuilder *builder, const Statistic *deposited,
                             builder->grid.spacing[builder->grid.axes - 1]));
 }
 
+/* NULL unless the unit of length is known to be the metre. */
+static const char *units_per_area(const ModelBuilder *builder, const char *units) {
+    static const char *const PER_VOLUME[] = {" m-3", " m^-3", "/m3", "/m^3"};
+    const int length = units ? (int)strlen(units) : 0;
+    for (size_t i = 0; i < COUNT_OF(PER_VOLUME); i++) {
+        const int start = length - (int)strlen(PER_VOLUME[i]);
+        if (start >= 0 && strcmp(units + start, PER_VOLUME[i]) == 0)
+            return pool_format(builder->pool, "%.*s2", length - 1, units);
+    }
+    return units && builder->grid.projection ? pool_format(builder->pool, "%s m", units) : NULL;
+}
+
 static void plan_field(ModelBuilder *builder, const Field *field) {
     Plan *plan = &builder->plan;
     const char *name = field->cell_array.name;
@@ -81,9 +95,7 @@ static void plan_field(ModelBuilder *builder, const Field *field) {
               plan_stage(plan, builder->step, field->deposited->cell_array.name, &plan->cells),
               GRAPH(builder->graph, sparse_sum_add, field->deposited_in_step->now, sum->array->now,
                     carry->array->now));
-    if (field->cell_array.units && builder->grid.projection)
-        field->deposited->cell_array.units =
-            pool_format(builder->pool, "%s m", field->cell_array.units);
+    field->deposited->cell_array.units = units_per_area(builder, field->cell_array.units);
     plan_column_sums(builder, field->deposited, sum->array);
 }
 

@@ -245,14 +245,16 @@ static void draw_feedback(ScenarioGenerator *generator) {
                     "g / 2 + normal()|poisson(3) * mean($F)|g + chance(0.5) + t})");
 }
 
-static void draw_reports(ScenarioGenerator *generator, int kinds) {
+static void draw_reports(ScenarioGenerator *generator, int kinds, bool has_ground) {
     emit(generator,
          "[statistic.gathered]\nof = {$F|$F|$E|$O}\n{|average = 2 * dt|window = 2 * dt}");
     emit(generator, "method = {mean|integral|variance|max|above\nlevel = 0.5|"
                     "percentile\nlevel = {1:100}}\n{|at.$A = 0}");
-    emit(generator, "[field.f0]\ndeposition = {0.01|0.1 * ground^2}");
-    emit(generator, "[telemetry]\nreport = total(tame(gathered) * x + tame(f0_deposited))");
-    if (kinds) emit(generator, "middle = median(k0, s, id % 3)\n[output]\nfates = k0");
+    emit(generator, "[telemetry]\nreport = total(tame(gathered) * x)");
+    if (has_ground)
+        emit(generator,
+             "lying = mean(f0_deposited)\n[field.f0]\ndeposition = {0.01|0.1 * ground^2}");
+    if (kinds) emit(generator, "[telemetry]\nmiddle = median(k0, s, id % 3)\n[output]\nfates = k0");
 }
 
 static const char *draw_scenario(uint64_t seed, bool is_small) {
@@ -286,7 +288,10 @@ static const char *draw_scenario(uint64_t seed, bool is_small) {
     for (int i = 0; i < kinds; i++) draw_kind(&generator, i);
     emit(&generator,
          "[telemetry]\nmeasure = {total|mean|lowest|highest}({$F|$E|$O|$F - mean($F)})");
-    if (below(&generator, 3) == 0) draw_reports(&generator, kinds);
+    assert_int_equal(fflush(generator.out), 0);
+    if (below(&generator, 3) == 0)
+        draw_reports(&generator, kinds,
+                     !strstr(text, pooled_format("%c = periodic", 'w' + generator.axes)));
     assert_int_equal(fclose(generator.out), 0);
     const char *result = pooled_format("%s", text);
     free(text);

@@ -134,3 +134,10 @@ def test_receptors_and_fates_on_earth_have_degrees():
         assert numpy.allclose(
             data[f"{table}_lat"] * metres_per_degree, data[f"{table}_y"], atol=1e-3
         )
+
+
+@pytest.mark.parametrize(("units", "per_area"), [("ug m-3", "ug m-2"), ("g/cm3", None)])
+def test_a_deposit_is_per_square_metre_if_its_field_is_per_cubic_metre(units, per_area):
+    run_pasture("a.nc", "--steps", 0, "--simd", "scalar", *sets(f"field.scent.units={units}"))
+    with pytest.importorskip("xarray").open_dataset("a.nc") as data:
+        assert data.scent_deposited.attrs.get("units") == per_area

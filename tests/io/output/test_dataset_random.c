@@ -4,7 +4,7 @@
 enum { GROWING = 2, DIMENSIONS = GROWING + 3, MAX_VARIABLES = 6, STEPS = 14, SEEDS = 16 };
 
 static const char *const DIMENSION_NAMES[] = {"time", "row", "z", "y", "x"};
-static const size_t ITEM_BYTES[] = {1, 8, 4, 8};
+static const size_t ITEM_BYTES[] = {1, 1, 8, 4, 8};
 
 typedef struct {
     char name[8];
@@ -30,7 +30,7 @@ static int random_below(ReferenceDataset *reference, int limit) {
 
 static void randomise_array(ReferenceDataset *reference, ReferenceArray *array, int index) {
     snprintf(array->name, sizeof array->name, "v%d", 9 - index); /* reverse alphabetical */
-    array->type = (DatasetType)random_below(reference, 4);
+    array->type = (DatasetType)random_below(reference, DATASET_DOUBLE + 1);
     array->slice_bytes = ITEM_BYTES[array->type];
     int first = random_below(reference, GROWING + 1);
     array->dimensions[array->rank++] = first;

@@ -168,20 +168,21 @@ static void a_repeated_batch_is_replayed_as_a_graph_with_new_arguments(void **st
     assert_ok(cuda_open(&backend, &(BackendOptions){0}, &diag), diag);
     const BackendTable *table = backend->table;
     assert_ok(table->compile(backend, 1, &source, &kernel, &diag), diag);
-    for (int step = 1; step <= 320; step++) {
+    for (int step = 1; step <= 300; step++) {
         table->begin_step(backend);
         table->clear(backend, &diag, 1);
         table->launch(backend, kernel,
                       &(Launch){1, 1, .arguments = &step, .argument_bytes = sizeof step});
     }
     assert_ok(table->download(backend, NULL, NULL, 0, &diag), diag);
-    assert_int_equal(fake_driver.launches, 32); /* 64 nodes make a graph */
-    assert_int_equal(fake_driver.replays, 9);
-    assert_int_equal(fake_driver.last_argument, 320);
+    /* The 600 nodes are a first batch of 24, and nine of 64. */
+    assert_int_equal(fake_driver.launches, 12 + 32);
+    assert_int_equal(fake_driver.replays, 8);
+    assert_int_equal(fake_driver.last_argument, 300);
 
     table->reset_graphs(backend);
     table->launch(backend, kernel, &(Launch){.blocks = 1, .threads = 1});
-    assert_int_equal(fake_driver.launches, 33); /* it was not batched */
+    assert_int_equal(fake_driver.launches, 45); /* it was not batched */
     table->close(backend);
     assert_int_equal(fake_driver.open_handles, 0);
 }
