@@ -323,9 +323,13 @@ static bool plan_statistic(ModelBuilder *builder, Statistic *statistic, double p
 
 bool statistic_section_plan_all(ModelBuilder *builder, double planned_steps) {
     bool ok = true;
-    for (size_t i = 0; ok && i < builder->statistics.count; i++)
-        ok = !is_of_section(builder->statistics.at[i]) ||
-             plan_statistic(builder, builder->statistics.at[i], planned_steps);
+    /* Those of the whole grid come first, where they can be fused. */
+    for (int planes = 0; planes < 2; planes++)
+        for (size_t i = 0; ok && i < builder->statistics.count; i++) {
+            Statistic *statistic = builder->statistics.at[i];
+            if (is_of_section(statistic) && (statistic->missing != 0) == planes)
+                ok = plan_statistic(builder, statistic, planned_steps);
+        }
     return ok;
 }
 

@@ -32,7 +32,8 @@ static bool prefetch_inputs(KernelBody *body, Plan *plan, const NodeList *effect
     bool ok = program_build(&program, graph, effects->at, effects->count);
     for (size_t k = program.uniform_count; ok && k < program.value_count; k++) {
         const Op *op = graph_node(graph, program.nodes.at[k])->op;
-        if (op != &op_read_cell && !op->has_fast_path) continue;
+        if (op != &op_read_cell && !op->has_fast_path && (op != &op_read_own || plan->on_gpu))
+            continue;
         Node prefetch =
             GRAPH(graph, stream_prefetch, graph_arguments(graph, program.nodes.at[k])[0]);
         size_t i = 0;

@@ -85,8 +85,8 @@ static Node preload_own_value(void *data, Node node, Node *arguments) {
     Graph *graph = tiler->plan->graph;
     NodeList *preload = &tiler->body->preload;
     const Op *op = graph_node(graph, node)->op;
-    if ((op != &op_read_cell && op != &op_read_own) || preload->count == MAX_PRELOADS)
-        return graph_remake(graph, node, arguments);
+    const bool is_own = op == &op_read_own || (op == &op_read_cell && !tiler->body->taps);
+    if (!is_own || preload->count == MAX_PRELOADS) return graph_remake(graph, node, arguments);
     Node slot = graph_constant(graph, (double)preload->count);
     return graph_push(graph, preload, GRAPH(graph, preload, slot, node))
                ? GRAPH(graph, read_preloaded, slot)
@@ -94,10 +94,11 @@ static Node preload_own_value(void *data, Node node, Node *arguments) {
 }
 
 /* A GPU's thread would otherwise wait for each cell's loads in turn, since none moves above a
-   branch or a store that may alias it. Advection's fill has no registers to spare. */
+   branch or a store that may alias it. Advection leaves few registers, so it has only the arrays
+   that it writes. */
 static bool preload_own_values(Tiler *tiler) {
     KernelBody *body = tiler->body;
-    return !tiler->plan->on_gpu || !body->count || body->taps || tiler->tiles_all ||
+    return !tiler->plan->on_gpu || !body->count || tiler->tiles_all ||
            graph_rewrite(tiler->plan->graph, &body->main, preload_own_value, tiler);
 }
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from pasture import PASTURE_COMMANDS, assert_same, each_format, run_pasture, write_pasture
 from program import filled_pipe, results, run, sets, waft
-from reports import assert_same_reports, write_reports
+from reports import write_reports
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -46,7 +46,8 @@ def test_reports_have_the_bits_of_the_cpu_across_a_resume():
     run_pasture("a.nc", *keys, "--backend", "cuda", "--steps", 47)
     run_pasture("a.nc", *keys, "--backend", "cuda", "--steps", 300, "--resume")
     run_pasture("whole.nc", *keys, "--backend", "cpu", "--steps", 300)
-    assert_same_reports("a.nc", "whole.nc")
+    assert contents("a.nc") == contents("whole.nc")
+    assert contents("a.tracks.nc") == contents("whole.tracks.nc")
 
 
 @pytest.mark.parametrize(("first", "second"), [("cuda", "cpu"), ("cpu", "cuda")])
