@@ -163,6 +163,7 @@ static bool plan_first_values(Model *model) {
 
 static bool plan_samples(Model *model) {
     ModelBuilder *builder = &model->builder;
+    feedback_begin_samples(&model->feedback, builder);
     bool ok = (!builder->statistics.count ||
                statistic_section_plan_all(
                    builder, (double)clock_written_steps(&model->clock, builder, &model->ini))) &&
@@ -172,7 +173,8 @@ static bool plan_samples(Model *model) {
         if (section.kind == &RECEPTORS_SECTION)
             ok = receptors_plan(&model->receptors, builder, &section);
     }
-    return ok;
+    feedback_end_step(&model->feedback, builder);
+    return ok && plan_ok(&builder->plan);
 }
 
 static bool plan_start_and_step(Model *model) {
@@ -196,7 +198,6 @@ static bool plan_start_and_step(Model *model) {
     globals_plan_step(&model->globals, builder);
     plan_include(&builder->plan, builder->step, densities);
     ok = ok && plan_samples(model);
-    feedback_end_step(&model->feedback, builder);
     for (size_t i = 0; ok && i < model->kinds.count; i++)
         ok = added_agent_plan(builder, model->kinds.at[i]);
     return ok;

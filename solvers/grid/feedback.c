@@ -27,9 +27,10 @@ void feedback_begin_step(Feedback *feedback, const ModelBuilder *builder) {
     feedback->first_check = builder->start->actions.count;
 }
 
-void feedback_end_step(Feedback *feedback, const ModelBuilder *builder) {
-    feedback->reader = READER_BETWEEN_STEPS;
-    feedback->first_routine = builder->plan.routines.count;
+void feedback_begin_samples(Feedback *feedback, ModelBuilder *builder) {
+    feedback->reader = READER_SAMPLES;
+    feedback->first_sample = builder->step->actions.count;
+    builder->sample_time = builder_time(builder, 1);
 }
 
 /* Readings */
@@ -97,7 +98,8 @@ Node feedback_read(Feedback *feedback, const Scope *scope, Symbol *symbol, const
 
 static Scope model_scope(ModelBuilder *builder, const Formula *user, unsigned allowed) {
     return (Scope){&builder->language, ALLOW_TIME | ALLOW_REDUCTIONS | allowed,
-                   builder_time(builder, 0), .formula = user};
+                   builder->sample_time ? builder->sample_time : builder_time(builder, 0),
+                   .formula = user};
 }
 
 Node model_formula_lower(ModelFormula *formula, const Scope *caller, unsigned allowed) {
@@ -190,6 +192,14 @@ void feedback_insert(Plan *plan, Routine *routine, size_t index, Routine *readin
     Action *actions = routine->actions.at, added = actions[count];
     memmove(actions + index + 1, actions + index, (count - index) * sizeof *actions);
     actions[index] = added;
+}
+
+void feedback_end_step(Feedback *feedback, ModelBuilder *builder) {
+    feedback_insert(&builder->plan, builder->step, feedback->first_sample,
+                    plan_readings(feedback, builder, READER_SAMPLES, true));
+    builder->sample_time = 0;
+    feedback->reader = READER_BETWEEN_STEPS;
+    feedback->first_routine = builder->plan.routines.count;
 }
 
 /* The start checks the first step's wind and diffusion, and the survey those of later steps. A

@@ -11,6 +11,7 @@
 typedef enum {
     READER_STEP,
     READER_FIRST_VALUES,
+    READER_SAMPLES,       /* statistics and receptors, at the end of the step */
     READER_BETWEEN_STEPS, /* outputs, pictures and commands */
     READER_COUNT
 } Reader;
@@ -21,6 +22,7 @@ typedef struct {
     LIST(struct FeedbackReading) readings;
     bool is_in_step;      /* after feedback_plan: a rule reads telemetry, or a global changes */
     size_t first_check;   /* the start's first action after the first values */
+    size_t first_sample;  /* the step's first action after its rules */
     size_t first_routine; /* of those that run between steps */
 } Feedback;
 
@@ -33,10 +35,11 @@ typedef struct {
 
 void feedback_free(Feedback *feedback);
 
-/* These mark the points in planning at which the model is complete for the first step, and at which
-   the step is. */
+/* These mark the points in planning at which the model is complete for the first step, at which
+   the step lacks only its samples, and at which it has those. */
 void feedback_begin_step(Feedback *feedback, const ModelBuilder *builder);
-void feedback_end_step(Feedback *feedback, const ModelBuilder *builder);
+void feedback_begin_samples(Feedback *feedback, ModelBuilder *builder);
+void feedback_end_step(Feedback *feedback, ModelBuilder *builder);
 
 /* For a symbol's callback, where the builder has no telemetry_pass: the reading of the symbol, or
    of a call to it. The callback is repeated later, with a pass. Without a call, this keeps its

@@ -21,7 +21,10 @@ static Node value_t(Scope *scope, Symbol *symbol) {
 
 static Node value_step(Scope *scope, Symbol *symbol) {
     (void)symbol;
-    return with_offset(builder_of(scope), builder_of(scope)->plan.step);
+    ModelBuilder *builder = builder_of(scope);
+    const bool is_done = builder->sample_time && scope->time == builder->sample_time;
+    return with_offset(
+        builder, graph_add(builder->graph, builder->plan.step, builder_number(builder, is_done)));
 }
 
 static Node value_dt(Scope *scope, Symbol *symbol) {

@@ -96,6 +96,7 @@ typedef struct ModelBuilder {
     Routine *survey;  /* `waft check` runs it for steps throughout the run, on the initial state */
     Routine *prepare; /* runs before the first step, and the next one after a parameter changes */
     ReductionPass *telemetry_pass; /* set only while telemetry is lowered */
+    Node sample_time; /* the step's end; set only while statistics and receptors are lowered */
     LIST(const char *) warnings;
 } ModelBuilder;
 

@@ -101,6 +101,26 @@ static void rules_read_it_as_it_stands(void **state) {
     assert_exactly(outcome_last(out, "d")[0], 3 * 0.5 + 1 + 1.5 + 2);
 }
 
+/* After step k, the mean of c is k + 3, and 6 k has come by reaction. A rule still reads the mean
+   at its step's start. */
+static void telemetry_and_step_are_those_of_the_steps_end(void **state) {
+    const Outcome *out =
+        model_run_on(PLATFORMS_EMULATED,
+                     (TestScenario){.text = HEAD(4, "6") RAMP
+                                    "budget = yes\n[field.d]\nadvection = none\nreaction = level\n"
+                                    "[global]\nstate.g = 0\nnext.g = g + level\n"
+                                    "[telemetry]\nlevel = mean(c)\nclock = t + 10 * step\n"
+                                    "[statistic.excess]\nof = c - level\n"
+                                    "[statistic.middle]\nof = c - median(c)\nat.x = 0.5\n"
+                                    "[statistic.times]\nof = clock + 100 * step\n"
+                                    "[statistic.gained]\nof = c_reaction + g\nmethod = max\n"});
+    assert_exactly(outcome_last(out, "excess")[0], -2.5);
+    assert_exactly(outcome_last(out, "middle")[0], -2.5);
+    assert_exactly(outcome_last(out, "times")[0], 111 * 2.5);
+    assert_exactly(outcome_last(out, "d")[0], 3 + 4 + 5 + 6);
+    assert_exactly(outcome_last(out, "gained")[0], 24 + 18);
+}
+
 static void it_changes_no_bit_of_the_run_whether_fused_or_not(void **state) {
 #define PLUME                                                                                      \
     PLAIN_HEAD(6, "70, 20")                                                                        \
@@ -139,6 +159,7 @@ int main(int count, char **words) {
         cmocka_unit_test(a_plane_keeps_only_a_plane),
         cmocka_unit_test(long_sums_keep_their_digits),
         cmocka_unit_test(rules_read_it_as_it_stands),
+        cmocka_unit_test(telemetry_and_step_are_those_of_the_steps_end),
         cmocka_unit_test(it_changes_no_bit_of_the_run_whether_fused_or_not),
         cmocka_unit_test(mistakes_are_refused),
     };
