@@ -264,6 +264,7 @@ static bool read_further(OutputConfig *out, const OutputConfig *first, ModelBuil
     static const char *const ONLY_FIRST[] = {"telemetry_every", "checkpoint_every",
                                              "checkpoint_minutes"};
     const IniEntry *file = section_find(section, "file");
+    if (!language_check_spelling(section->name, section->place, builder->diag)) return false;
     for (size_t i = 0; i < COUNT_OF(ONLY_FIRST); i++)
         if (section_find(section, ONLY_FIRST[i]))
             return diag_refuse(builder->diag, section_find(section, ONLY_FIRST[i])->place,
@@ -282,12 +283,19 @@ static bool read_further(OutputConfig *out, const OutputConfig *first, ModelBuil
     return plan_ok(&builder->plan);
 }
 
+/* Neither file need exist yet. */
+static bool is_same_path(const char *a, const char *b) {
+    char from_a[PATH_MAX], from_itself[PATH_MAX];
+    return strcmp(a, b) == 0 || (path_relative(from_a, a, b) && path_relative(from_itself, a, a) &&
+                                 strcmp(from_a, from_itself) == 0);
+}
+
 static bool check_paths_differ(const OutputConfig *first, const FurtherOutputs *further,
                                Place place, Diag *diag) {
     const OutputConfig *last = &further->at[further->count - 1];
     for (size_t i = 0; last->path && i < further->count; i++) {
         const char *other = i ? further->at[i - 1].path : first->path;
-        if (other && strcmp(other, last->path) == 0)
+        if (other && is_same_path(other, last->path))
             return diag_refuse(diag, place,
                                "two outputs would be written to %s; give each its own file", other);
     }

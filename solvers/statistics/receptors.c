@@ -294,6 +294,7 @@ static void plan_ring(const ReceptorPlanner *planner) {
 }
 
 bool receptors_plan(ReceptorSets *sets, ModelBuilder *builder, const Section *section) {
+    if (!language_check_spelling(section->name, section->place, builder->diag)) return false;
     Receptors *receptors = POOL_NEW(builder->pool, Receptors, 1);
     ReceptorPlanner *planner = POOL_NEW(builder->pool, ReceptorPlanner, 1);
     if (!receptors || !planner || !(LIST_PUSH(*sets, receptors) || diag_no_memory(builder->diag)))

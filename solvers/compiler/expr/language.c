@@ -22,16 +22,19 @@ void language_free(Language *language) {
     pool_free(&language->pool);
 }
 
-static bool check_name(Language *language, const SymbolTable *names, const Symbol *symbol) {
-    const char *name = symbol->name;
+bool language_check_spelling(const char *name, Place place, Diag *diag) {
     if (!token_is_plain_name(name))
-        return diag_refuse(language->diag, symbol->place,
+        return diag_refuse(diag, place,
                            "'%s' cannot be a name: a name is a letter from A to Z or _, then "
                            "letters, digits or _",
                            name);
-    if (strlen(name) > LANGUAGE_MAX_NAME)
-        return diag_refuse(language->diag, symbol->place, "a name has at most %d letters",
-                           LANGUAGE_MAX_NAME);
+    return strlen(name) <= LANGUAGE_MAX_NAME ||
+           diag_refuse(diag, place, "a name has at most %d letters", LANGUAGE_MAX_NAME);
+}
+
+static bool check_name(Language *language, const SymbolTable *names, const Symbol *symbol) {
+    const char *name = symbol->name;
+    if (!language_check_spelling(name, symbol->place, language->diag)) return false;
     for (size_t i = 0; i < COUNT_OF(RESERVED); i++)
         if (strcmp(name, RESERVED[i]) == 0)
             return diag_refuse(language->diag, symbol->place,

@@ -93,6 +93,9 @@ typedef struct {
 bool language_start(Language *language, Diag *diag);
 void language_free(Language *language);
 
+/* Refuses a malformed name. Outputs and checkpoints can hold any other. */
+bool language_check_spelling(const char *name, Place place, Diag *diag);
+
 /* Adds a user's name to `names`, which is the language's or a kind's. Refuses a name that is
    malformed, reserved or taken. */
 Symbol *language_declare(Language *language, SymbolTable *names, Symbol symbol);

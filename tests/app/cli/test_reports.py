@@ -96,7 +96,10 @@ def test_agents_that_a_command_removes_have_died():
     ("assignment", "message"),
     [
         ("output.tracks.file=a.nc", "two outputs"),
-        ("output.tracks.file=./a.nc", "a.nc"),
+        ("output.tracks.file=./a.nc", "two outputs"),
+        ("output.my tracks.every=1", "cannot be a name"),
+        ("receptors.my homes.file=homes.csv", "cannot be a name"),
+        ("receptors.a/b.file=homes.csv", "cannot be a name"),
         ("output.tracks.file=old.nc", "exists"),
         ("output.tracks.file=missing/b.nc", "missing"),
         ("output.tracks.checkpoint_every=1", "move it to [output]"),
