@@ -15,8 +15,17 @@ bool periods_read(Periods *out, ModelBuilder *builder, const Section *section, c
     if (!formula.given) return true;
     if (!formula_number(&formula, &builder->language, &time)) return false;
     out->length = fmax(time / builder->dt, 1);
+    if (time > 0 && time < builder->dt * (1 - 1e-9))
+        builder_warn(builder, formula.place,
+                     "%s is %g, which is less than dt, so each period is one step of %g; give both "
+                     "in the same unit",
+                     key, time, builder->dt);
     return time > 0 ||
            diag_refuse(builder->diag, formula.place, "%s must be more than 0, not %g", key, time);
+}
+
+bool periods_outlast_run(Periods periods, const ModelBuilder *builder) {
+    return builder->duration > 0 && !periods_count(periods, round(builder->duration / builder->dt));
 }
 
 double periods_count(Periods periods, double steps) {

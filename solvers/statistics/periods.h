@@ -14,6 +14,9 @@ typedef struct {
 bool periods_read(Periods *out, ModelBuilder *builder, const Section *section, const char *key,
                   double start, double otherwise);
 
+/* Whether the run takes steps, but ends before the first period does. */
+bool periods_outlast_run(Periods periods, const ModelBuilder *builder);
+
 /* The periods that have ended after some steps; and the steps after which some have. */
 double periods_count(Periods periods, double steps);
 double periods_steps(Periods periods, double count);

@@ -70,6 +70,22 @@ static bool read_names(ReceptorPlanner *planner, Csv *csv) {
     return plan_ok(&builder->plan);
 }
 
+/* It may be meant, as for two floors of one home. */
+static void warn_of_repeated_name(const ReceptorPlanner *planner) {
+    ModelBuilder *builder = planner->builder;
+    SymbolTable seen = {0};
+    for (size_t row = 0; row < planner->receptors->count; row++) {
+        const Symbol symbol = {planner->receptors->names[row], .place = place_of(planner, row)},
+                     *first = symbol_table_find(&seen, symbol.name);
+        if (first)
+            builder_warn(builder, symbol.place,
+                         "'%s' is also the name on line %d, so only their places tell them apart",
+                         symbol.name, first->place.line);
+        if (first || !symbol_table_add(&seen, builder->pool, symbol)) break;
+    }
+    symbol_table_free(&seen);
+}
+
 static bool read_coordinates(const ReceptorPlanner *planner, const Csv *csv, int axis,
                              double *values) {
     ModelBuilder *builder = planner->builder;
@@ -124,7 +140,8 @@ static bool read_rows(ReceptorPlanner *planner, Csv *csv) {
     planner->lines = POOL_NEW(builder->pool, int, receptors->count);
     bool ok = plan_ok(&builder->plan) && read_names(planner, csv);
     for (int axis = 0; ok && axis < builder->grid.axes; axis++) ok = read_axis(planner, csv, axis);
-    return ok;
+    if (ok) warn_of_repeated_name(planner);
+    return ok && plan_ok(&builder->plan);
 }
 
 static bool hash_table(void *data, size_t part, InputPart *out, Diag *diag) {
@@ -190,7 +207,9 @@ static bool plan_points(ReceptorPlanner *planner) {
     }
     sample_points_of_list(&planner->points, builder, planner->position_arrays);
     plan_call(plan, builder->start, upload_positions, planner);
-    if (!builder->solid || !(planner->in_solid = sample_points_array(&planner->points, 1)))
+    /* A convergence study's finer solids may cover a receptor, but it reads none. */
+    if (!builder->solid || builder->splits_cells ||
+        !(planner->in_solid = sample_points_array(&planner->points, 1)))
         return plan_ok(plan);
     Scope scope = sample_points_scope(&planner->points);
     stage_store(plan, plan_stage(plan, builder->start, "receptors", planner->points.domain),
@@ -308,6 +327,10 @@ bool receptors_plan(ReceptorSets *sets, ModelBuilder *builder, const Section *se
         !read_table(planner) || !plan_points(planner) || !plan_columns(planner))
         return false;
     plan_ring(planner);
+    if (periods_outlast_run(receptors->periods, builder))
+        builder_warn(builder, section->place,
+                     "the run ends before the first `average` of '%s' does, so it has no rows",
+                     section->name);
     return plan_ok(&builder->plan);
 }
 

@@ -2,12 +2,14 @@
    mean of a period's. Where periods differ by a step, a sample weighs as much as its steps. */
 #include "solvers/statistics/statistic_section.h"
 
+#include "io/text/date.h"
 #include "solvers/statistics/ops.h"
 #include "solvers/statistics/percentile.h"
 #include "solvers/statistics/running_sum.h"
 #include "solvers/statistics/sample_fusion.h"
 
 #include <math.h>
+#include <string.h>
 
 typedef enum {
     METHOD_MEAN,
@@ -101,19 +103,29 @@ static bool read_level(Gathering *gathering, const Section *section) {
                        "a percentile's level goes from 0 to 100, not %g", gathering->level);
 }
 
+/* As a formula, 2023-06-01 would be 2016. */
+static bool refuse_date(const Section *section, Diag *diag) {
+    const IniEntry *from = section_find(section, "from");
+    return !from || !strpbrk(from->value, "-/") ||
+           !date_parse_fields(from->value, false, &(DateTime){0}) ||
+           diag_refuse(diag, from->place,
+                       "from is a time since the run's start, and not a date; for 30 days of "
+                       "seconds, write 30 * 86400");
+}
+
 static bool read_times(Gathering *gathering, const Section *section) {
     ModelBuilder *builder = gathering->builder;
     Formula formula;
     double from = 0;
-    if (!formula_read(&formula, &builder->language, section, "from") ||
+    if (!refuse_date(section, builder->diag) ||
+        !formula_read(&formula, &builder->language, section, "from") ||
         !formula_number(&formula, &builder->language, &from))
         return false;
     const double start = floor(fmax(from, 0) / builder->dt * (1 + 1e-14));
     if (!periods_read(&gathering->samples, builder, section, "average", start, 1) ||
         !periods_read(&gathering->windows, builder, section, "window", start, INFINITY))
         return false;
-    if (builder->duration > 0 &&
-        !periods_count(gathering->samples, round(builder->duration / builder->dt)))
+    if (periods_outlast_run(gathering->samples, builder))
         builder_warn(builder, section->place, "the run ends before '%s' has a sample, so it is NaN",
                      section->name);
     return gathering->windows.length >= gathering->samples.length ||

@@ -144,3 +144,10 @@ def test_a_deposit_is_per_square_metre_if_its_field_is_per_cubic_metre(units, pe
     run_pasture("a.nc", "--steps", 0, "--simd", "scalar", *sets(f"field.scent.units={units}"))
     with pytest.importorskip("xarray").open_dataset("a.nc") as data:
         assert data.scent_deposited.attrs.get("units") == per_area
+
+
+def test_a_convergence_study_goes_on_if_its_finer_solids_cover_a_receptor():
+    Path("homes.csv").write_text("name,x,y\nfacade,3.9,2.5\n", encoding="utf-8")
+    keys = sets("grid.solid=abs(x - 4.5) < 0.9 and y < 4", "wind.u=0")
+    done = waft("converge", "pasture.ini", "--steps", 2, "--simd", "scalar", *keys)
+    assert "failed" not in done.stderr

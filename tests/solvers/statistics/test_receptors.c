@@ -62,6 +62,10 @@ static void mistakes_are_refused(void **state) {
     assert_refused(ONE "fields = s\n[statistic.s]\nof = c\n", "cannot read 's'");
     assert_refused(ONE "fields = c, c\n", "homes_c");
     assert_contains(model_run(ONE)->warnings, "numbered");
+    assert_contains(model_run(ONE "average = 2\n")->warnings, "has no rows");
+    scratch_write("homes.csv", "name,x,y\na,1,1\nb,1,2\na,1,3\n");
+    assert_contains(model_run(ONE)->warnings,
+                    "homes.csv:4: warning: 'a' is also the name on line 2");
 }
 
 int main(int count, char **words) {

@@ -145,6 +145,10 @@ static void mistakes_are_refused(void **state) {
     assert_refused(ONE "at.z = 0\n", "at.z");
     assert_refused(ONE "[statistic.b]\nof = s\n", "cannot read 's'");
     assert_refused(ONE "[statistic.c]\nof = 1\n", "'c'");
+    assert_refused(ONE "from = 2023-06-01\n", "not a date");
+    assert_refused(ONE "from = 2023-06-01T06:00\n", "not a date");
+    assert_exactly(first_cell("from = 2023 - 2021", 4), 3.5);
+    assert_contains(model_run(ONE "window = 0.5\n")->warnings, "less than dt");
     assert_contains(model_run(ONE "average = 5\n")->warnings, "ends before 's' has a sample");
     assert_contains(model_run(ONE "method = percentile\nlevel = 0.98\n")->warnings, "write 98");
 }
