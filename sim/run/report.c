@@ -83,16 +83,30 @@ static void report_grid(FILE *out, const Grid *grid) {
     fputc('\n', out);
 }
 
-static void report_output(FILE *out, const Model *model) {
-    const OutputConfig *output = &model->output;
+static double receptor_bytes(const Model *model) {
+    double bytes = 0;
+    for (size_t i = 0; i < model->receptors.count; i++) {
+        const Receptors *receptors = model->receptors.at[i];
+        bytes += periods_count(receptors->periods, (double)model->clock.steps) *
+                 (double)((1 + receptors->count * receptors->column_count) * sizeof(double));
+    }
+    return bytes;
+}
+
+static void report_output(FILE *out, const Model *model, size_t index) {
+    const OutputConfig *output = model_output(model, index);
     if (!output->path) {
         fputs("output none\n", out);
         return;
     }
     const Plan *plan = &model->builder.plan;
     double real_bytes = (double)plan_real_bytes(plan);
-    double frame_bytes =
-        real_bytes * (double)shape_global_cells(&plan->shape) * (double)output->variable_count;
+    double frame_bytes = 0;
+    for (size_t i = 0; i < output->variable_count; i++) {
+        const Statistic *statistic = output->variables[i].statistic;
+        frame_bytes += real_bytes * (double)(statistic ? statistic_point_count(statistic)
+                                                       : shape_global_cells(&plan->shape));
+    }
     for (size_t i = 0; i < output->kind_count; i++)
         frame_bytes +=
             (double)output->kinds[i]->count *
@@ -103,7 +117,7 @@ static void report_output(FILE *out, const Model *model) {
                  ? fmin(steps, fmax(1, ceil(steps * model->clock.dt / output->every * (1 - 1e-13))))
                  : 0);
     fprintf(out, "output %s: %.0f frames, about %s\n", output->path, frames,
-            format_bytes(frames * frame_bytes).text);
+            format_bytes(frames * frame_bytes + (index ? 0 : receptor_bytes(model))).text);
 }
 
 /* The survey cannot know what such values will be. Sums over the grid hide what they read. */
@@ -136,7 +150,7 @@ static void report_all(FILE *out, const Simulation *simulation, const FieldMaxim
     for (size_t i = 0; i < model->kinds.count; i++)
         fprintf(out, "agents %s: %" PRId64 "\n", model->kinds.at[i]->name,
                 model->kinds.at[i]->count);
-    report_output(out, model);
+    for (size_t i = 0; i < model_output_count(model); i++) report_output(out, model, i);
 }
 
 bool report_model(FILE *out, Simulation *simulation, Diag *diag) {

@@ -5,8 +5,10 @@
 #include "io/text/format.h"
 #include "io/util/minmax.h"
 #include "solvers/compiler/codegen/generate.h"
+#include "solvers/runtime/memory/arena.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 void simulation_free_model(Simulation *simulation) {
@@ -76,7 +78,29 @@ static bool report_fault(Simulation *simulation, bool running, Diag *diag) {
 static double output_host_bytes(const Simulation *simulation) {
     const Model *model = simulation->model;
     bool counts = simulation->backend->host_memory && !model_ranks(model);
-    return counts ? output_config_host_bytes(&model->output) : 0;
+    double bytes = 0;
+    for (size_t i = 0; counts && i < model_output_count(model); i++)
+        bytes = fmax(bytes, output_config_host_bytes(model_output(model, i)));
+    return bytes;
+}
+
+static bool append_memory_advice(const Simulation *simulation, Diag *diag) {
+    const ModelBuilder *builder = &simulation->model->builder;
+    const Statistic *largest = NULL;
+    double most = engine_bytes(simulation->engine) / 10;
+    for (size_t i = 0; i < builder->statistics.count; i++) {
+        const Statistic *statistic = builder->statistics.at[i];
+        if (!statistic->samples || (double)array_bytes(statistic->samples) <= most) continue;
+        most = (double)array_bytes(statistic->samples);
+        largest = statistic;
+    }
+    if (largest)
+        diag_append(diag,
+                    "; the percentile '%s' keeps %s of samples: give it a longer `average`, a "
+                    "`window` or a plane",
+                    largest->cell_array.name, format_bytes(most).text);
+    else diag_append(diag, "; use fewer cells or agents");
+    return !simulation->backend->host_memory && diag_append(diag, ", or --backend cpu");
 }
 
 static bool check_fits(const Simulation *simulation, Diag *diag) {
@@ -86,13 +110,12 @@ static bool check_fits(const Simulation *simulation, Diag *diag) {
     Ranks *ranks = model_ranks(simulation->model);
     if (ranks && backend->host_memory) needed *= ranks->local_count;
     /* The ranks agree on the result, so none allocates before all have measured the free memory. */
-    bool fits =
-        needed <= available ||
-        diag_refuse(
-            diag, (Place){simulation->model->ini.path, 0},
-            "the model needs %s of memory, and the %s has %s free; use fewer cells or agents%s",
-            format_bytes(needed).text, backend->host_memory ? "machine" : "GPU",
-            format_bytes(available).text, backend->host_memory ? "" : ", or --backend cpu");
+    bool fits = needed <= available ||
+                diag_refuse(diag, (Place){simulation->model->ini.path, 0},
+                            "the model needs %s of memory, and the %s has %s free",
+                            format_bytes(needed).text, backend->host_memory ? "machine" : "GPU",
+                            format_bytes(available).text) ||
+                append_memory_advice(simulation, diag);
     return ranks_all_ok(ranks, fits, diag);
 }
 

@@ -80,22 +80,20 @@ static bool convert(void *data, const void *stored, size_t length, int64_t step,
     graph_set(builder->graph, percentile->depth,
               (Value){.number = count > depth ? fmin(depth, percentile->capacity)
                                               : percentile->capacity});
-    const int64_t points = statistic->missing ? statistic->points.domain->count
-                                              : shape_global_cells(&builder->plan.shape);
+    const int64_t points = statistic_point_count(statistic);
     for (int64_t point = 0; point < points; point++)
         convert_point(percentile, stored, length, (size_t)count, point, values);
     return true;
 }
 
-Percentile *percentile_new(const Statistic *statistic, double percent, SampleCounts counts,
+Percentile *percentile_new(Statistic *statistic, double percent, SampleCounts counts,
                            SampleCounter *counter, const void *data) {
     ModelBuilder *builder = statistic->points.builder;
     const char *name = statistic->cell_array.name;
     Percentile *percentile = POOL_NEW(builder->pool, Percentile, 1);
     if (!percentile) return NULL;
     *percentile = (Percentile){statistic, percent / 100 * (1 - 1e-14), .counter = counter, data};
-    const int64_t points = statistic->missing ? statistic->points.domain->count
-                                              : shape_global_cells(&builder->plan.shape);
+    const int64_t points = statistic_point_count(statistic);
     const double spare =
         floor(SPARE_BYTES / (double)points / (double)plan_real_bytes(&builder->plan));
     percentile->needed = fmax(rank_of(percentile, counts.in_run), 1);
@@ -117,7 +115,7 @@ Percentile *percentile_new(const Statistic *statistic, double percent, SampleCou
     if (!state) return NULL;
     state->convert = convert;
     state->data = percentile;
-    percentile->entries = state->array;
+    percentile->entries = statistic->samples = state->array;
     return percentile;
 }
 

@@ -15,7 +15,7 @@ typedef struct {
 /* `counter` gives the number of samples that it holds after some steps. The result is in the pool,
    or NULL on failure. */
 typedef double SampleCounter(const void *data, double steps);
-Percentile *percentile_new(const Statistic *statistic, double percent, SampleCounts counts,
+Percentile *percentile_new(Statistic *statistic, double percent, SampleCounts counts,
                            SampleCounter *counter, const void *data);
 
 /* `count` is a uniform node: the samples so far, with this one. */

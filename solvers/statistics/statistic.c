@@ -50,6 +50,11 @@ bool statistic_place(Statistic *statistic, ModelBuilder *builder) {
     return plan_ok(&builder->plan);
 }
 
+int64_t statistic_point_count(const Statistic *statistic) {
+    return statistic->missing ? statistic->points.domain->count
+                              : shape_global_cells(&statistic->points.builder->plan.shape);
+}
+
 bool statistics_refuse_read(ModelBuilder *builder, const Formula *formula, Node value) {
     for (size_t i = 0; value && i < builder->statistics.count; i++) {
         const CellArray *other = &builder->statistics.at[i]->cell_array;

@@ -10,7 +10,8 @@ typedef struct Statistic {
     int missing;          /* a bit for each axis that it lacks */
     double at[3]; /* the coordinate along such an axis; NaN for a deposit, and for other axes */
     SamplePoints points;
-    Routine *refresh; /* computes the array, for the steps that are done */
+    Routine *refresh;     /* computes the array, for the steps that are done */
+    const Array *samples; /* that a percentile keeps; else NULL */
 } Statistic;
 
 extern const SymbolType STATISTIC_SYMBOL;
@@ -21,6 +22,9 @@ Statistic *statistic_declare(ModelBuilder *builder, const char *name, const Sect
 
 /* Plans its points and its array, once the grid is known and `missing` and `at` are set. */
 bool statistic_place(Statistic *statistic, ModelBuilder *builder);
+
+/* Of the whole grid, on any number of ranks. */
+int64_t statistic_point_count(const Statistic *statistic);
 
 /* Refuses a formula, whose value is given, if it reads any statistic. */
 bool statistics_refuse_read(ModelBuilder *builder, const Formula *formula, Node value);

@@ -151,3 +151,18 @@ def test_a_convergence_study_goes_on_if_its_finer_solids_cover_a_receptor():
     keys = sets("grid.solid=abs(x - 4.5) < 0.9 and y < 4", "wind.u=0")
     done = waft("converge", "pasture.ini", "--steps", 2, "--simd", "scalar", *keys)
     assert "failed" not in done.stderr
+
+
+def test_check_lists_every_output_and_counts_planes_and_receptors():
+    keys = sets("output.fields=p90", "output.agents=none", "output.tracks.fields=usual, spread")
+    keys += sets("output.tracks.agents=none", "output.tracks.file=far.h5")
+    report = waft("check", "pasture.ini", *keys).stdout
+    # 21 frames of two lines of 48 floats, and 15 rows of a time and 2 x 2 doubles.
+    assert "output pasture.nc: 21 frames, about 8.66 kB" in report
+    # 61 frames of two grids of 48 x 32 floats.
+    assert "output far.h5: 61 frames, about 750 kB" in report
+
+
+def test_a_percentile_that_outgrows_the_memory_is_named():
+    refusal = run_pasture("a.nc", "--steps", "1e13", status=2).stderr
+    assert "the percentile 'p90' keeps 64 TB of samples" in refusal  # 48 x 1e13 / 3 / 10 floats
