@@ -295,7 +295,7 @@ static void plan_ring(const ReceptorPlanner *planner) {
     Graph *graph = builder->graph;
     const int64_t width = (int64_t)(receptors->column_count * receptors->count);
     receptors->ring_rows =
-        (int64_t)fmax(fmin(RING_BYTES / sizeof(double) / (double)width, MAX_RING_ROWS), 1);
+        (int64_t)fmax(fmin((double)RING_BYTES / sizeof(double) / (double)width, MAX_RING_ROWS), 1);
     receptors->ring =
         plan_array(&builder->plan, sizeof(double), width * receptors->ring_rows, VARIES_TIME);
     if (!receptors->ring) return;

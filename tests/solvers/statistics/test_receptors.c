@@ -18,7 +18,7 @@ static void fields_defines_and_wind_are_averaged_at_each_point(void **state) {
     assert_int_equal(table.count, 2 * 4 * 3);
     for (int row = 0; row < 2; row++)
         for (int i = 0; i < 3; i++) {
-            const double *values = table.at + 12 * row + i, time = 4 * row + 2.5;
+            const double *values = &table.at[12 * row + i], time = 4 * row + 2.5;
             assert_exactly(values[0], first[i] + time);
             assert_exactly(values[3], 2 * (first[i] + time));
             assert_exactly(values[6], y[i] * time);
