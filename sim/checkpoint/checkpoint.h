@@ -17,11 +17,6 @@ typedef struct {
     const char *applied;  /* the timed commands that were applied at this step, as text */
 } CommandState;
 
-/* Posts write jobs for the current state and the outputs' extents. The writer's thread owns `file`;
-   call records_abort on it once the writer has stopped. */
-bool checkpoint_post(RecordsWriter *file, Simulation *simulation, Writer *writer,
-                     Output *const *outputs, CommandState command_state, Diag *diag);
-
 /* A zeroed Checkpoint is safe to close. */
 typedef struct {
     const char *path; /* borrowed */
@@ -34,9 +29,18 @@ typedef struct {
     CommandState command_state;
 } Checkpoint;
 
-/* Copies the registered state, and nothing else, into memory. For one process only. On failure too,
-   the caller calls checkpoint_close. */
-bool checkpoint_save_in_memory(Checkpoint *out, Simulation *simulation, Diag *diag);
+#define CHECKPOINT_MAP_PREFIX "map/"
+
+/* The name of the record that holds an output's extent. */
+typedef struct {
+    char text[LANGUAGE_MAX_NAME + sizeof "output/"];
+} ExtentName;
+
+ExtentName checkpoint_extent_name(const OutputConfig *config);
+
+static inline void *checkpoint_counter(Simulation *simulation, const StateEntry *entry) {
+    return (char *)&simulation->counters + entry->offset;
+}
 
 /* Refuses a file that is damaged or of a later format. Only the first rank verifies the checksum.
    On failure too, the caller calls checkpoint_close. */

@@ -2,6 +2,7 @@
 #include "sim/checkpoint/recorder.h"
 
 #include "io/util/minmax.h"
+#include "sim/checkpoint/save.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -3,6 +3,7 @@
 #include "sim/steer/set_parameter.h"
 
 #include "sim/checkpoint/halo_growth.h"
+#include "sim/checkpoint/save.h"
 #include "solvers/compiler/expr/parameter.h"
 #include "solvers/forcing/map_given.h"
 #include "solvers/runtime/memory/arena.h"

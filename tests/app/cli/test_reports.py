@@ -118,6 +118,12 @@ def test_a_lost_further_output_is_not_resumed():
     assert "a.tracks.nc" in run_pasture("a.nc", *CHECKPOINTS, "--resume", status=2).stderr
 
 
+def test_a_further_output_that_was_turned_off_stays_off():
+    run_pasture("a.nc", *CHECKPOINTS, "--steps", 10)
+    run_pasture("a.nc", *CHECKPOINTS, "--steps", 20, "--resume", *sets("output.tracks.file=none"))
+    assert "file = none again" in run_pasture("a.nc", *CHECKPOINTS, "--resume", status=2).stderr
+
+
 def test_each_member_of_a_sweep_has_its_own_further_output():
     words = ["sweep", "pasture.ini", "-o", "out", *sets("output.tracks.file=tracks.nc")]
     waft(*words, "--seeds", 3)

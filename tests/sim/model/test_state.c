@@ -1,5 +1,5 @@
 /* test_state.c: the state registry lists all that persists from step to step. */
-#include "sim/checkpoint/checkpoint.h"
+#include "sim/checkpoint/save.h"
 #include "tests/support/model.h"
 #include "tests/support/random_scenario.h"
 
