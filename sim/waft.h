@@ -78,6 +78,8 @@ WAFT_API WaftStatus waft_load_text(Waft *waft, const char *path, const char *tex
 WAFT_API const char *waft_output_path(const Waft *waft, size_t index);
 /* Before starting: gives each output whose name is taken the first free one of a-2.nc, a-3.nc... */
 WAFT_API WaftStatus waft_number_outputs(Waft *waft);
+/* Before starting: refuses a name that is taken, or cannot be written. It changes no file. */
+WAFT_API WaftStatus waft_check_outputs(Waft *waft);
 
 /* After loading, call one of waft_run, waft_start, waft_check and waft_bench. */
 
@@ -113,6 +115,11 @@ WAFT_API WaftStatus waft_step_within(Waft *waft, int64_t *steps, double seconds)
    Destroy the controllers first. No thread may call waft_health during waft_reset. */
 WAFT_API WaftStatus waft_reset(Waft *waft);
 WAFT_API WaftStatus waft_reload(Waft *waft);
+
+/* Makes a new handle as `model` would be after waft_reset, and leaves `model` as it is. So changes
+   can be tried with waft_reload before a run is ended for them. Destroy the trial before `model` is
+   reset or destroyed. */
+WAFT_API WaftStatus waft_prepare_trial(Waft *trial, const Waft *model);
 
 /* Asks the run to stop soon. The string `cause`, such as "SIGTERM", must outlive the run. Any
    thread, or a signal handler, may call this at any time. */

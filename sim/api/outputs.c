@@ -2,6 +2,7 @@
 #include "sim/api/outputs.h"
 
 #include "io/files/path.h"
+#include "io/output/dataset.h"
 #include "io/util/hash.h"
 #include "sim/api/handle.h"
 
@@ -54,4 +55,14 @@ bool outputs_number(Waft *waft) {
 
 WaftStatus waft_number_outputs(Waft *waft) {
     return handle_status(waft, handle_begin_call(waft, HANDLE_LOADED) && outputs_number(waft));
+}
+
+WaftStatus waft_check_outputs(Waft *waft) {
+    const Options *options = &waft->options;
+    DatasetOpenMode mode = options->force || options->resume ? DATASET_REPLACE : DATASET_NEW;
+    bool ok = handle_begin_call(waft, HANDLE_LOADED);
+    for (size_t i = 0; ok && waft_output_path(waft, i); i++)
+        ok = model_check_overwrite(&waft->model, waft_output_path(waft, i), &waft->diag) &&
+             dataset_check_path(waft_output_path(waft, i), mode, &waft->diag);
+    return handle_status(waft, ok);
 }

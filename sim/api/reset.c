@@ -51,10 +51,9 @@ static bool remember_first_load(ResetPoint *point, const Waft *waft, Diag *diag)
            copy_text(&point->steps, options->steps, diag);
 }
 
-static bool remember(Waft *waft) {
-    ResetPoint *point = &waft->reset_point;
-    Diag *diag = &waft->diag;
-    if (waft->state == HANDLE_NEW) return point->text || handle_check_state(waft, HANDLE_LOADED);
+static bool remember(ResetPoint *point, const Waft *waft, Diag *diag) {
+    if (waft->state == HANDLE_NEW)
+        return point->text || diag_refuse(diag, NOWHERE, "no scenario is loaded");
     return (point->text || remember_first_load(point, waft, diag)) &&
            copy_text(&point->path, waft->model.ini.path, diag) &&
            copy_text(&point->text, waft->model.ini.text, diag);
@@ -119,7 +118,8 @@ static bool end_run(Waft *waft) {
 }
 
 WaftStatus waft_reset(Waft *waft) {
-    if (!check_alone(waft) || !remember(waft) || !open_cache(waft) || !end_run(waft))
+    if (!check_alone(waft) || !remember(&waft->reset_point, waft, &waft->diag) ||
+        !open_cache(waft) || !end_run(waft))
         return handle_end_call(waft, false);
     handle_free_run(waft);
     kept_backend_reset(&waft->kept);
@@ -132,4 +132,39 @@ WaftStatus waft_reload(Waft *waft) {
     return point->text ? waft_load_text(waft, point->path, point->text)
                        : handle_status(waft, diag_refuse(&waft->diag, NOWHERE,
                                                          "the model has not been reset"));
+}
+
+/* A trial of a reset */
+
+static bool copy_point(ResetPoint *to, const ResetPoint *from, Diag *diag) {
+    *to = *from;
+    to->path = to->text = to->output = to->steps = NULL;
+    return copy_text(&to->path, from->path, diag) && copy_text(&to->text, from->text, diag) &&
+           copy_text(&to->output, from->output, diag) && copy_text(&to->steps, from->steps, diag);
+}
+
+/* The copy of the options still points to the model's input cache. */
+static bool copy_first_load(Waft *trial, const Waft *model) {
+    ResetPoint *point = &trial->reset_point;
+    Diag *diag = &trial->diag;
+    reset_point_free(point);
+    options_free(&trial->options);
+    given_maps_truncate(&trial->given_maps, 0);
+    bool ok = options_copy(&trial->options, &model->options, diag) &&
+              copy_point(point, &model->reset_point, diag) && remember(point, model, diag);
+    trial->options.on_message = NULL; /* the reset itself gives the warnings */
+    if (!has_not_begun(model)) point->unused_outputs = 0;
+    for (size_t i = 0; ok && i < point->map_count; i++) {
+        const GivenMap *map = &model->given_maps.at[i];
+        ok = given_maps_add(&trial->given_maps, map->name, map->values, map->count, false, diag);
+    }
+    return ok && restore_first_load(trial);
+}
+
+WaftStatus waft_prepare_trial(Waft *trial, const Waft *model) {
+    return handle_status(trial,
+                         handle_begin_call(trial, HANDLE_NEW) &&
+                             (trial != model || diag_refuse(&trial->diag, NOWHERE,
+                                                            "a trial needs a handle of its own")) &&
+                             copy_first_load(trial, model));
 }

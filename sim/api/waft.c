@@ -84,7 +84,7 @@ static WaftStatus load(Waft *waft, const char *path, const char *text) {
     Ini ini;
     if (!handle_begin_call(waft, HANDLE_NEW)) return handle_status(waft, false);
     waft->options.given_maps = &waft->given_maps;
-    waft->options.input_cache = waft->input_cache;
+    if (waft->input_cache) waft->options.input_cache = waft->input_cache; /* a trial borrows one */
     bool ok = options_apply_settings(&waft->options, &waft->diag) &&
               (text ? ini_parse(&ini, path, text, strlen(text), &waft->diag)
                     : ini_read(&ini, path, &waft->diag)) &&

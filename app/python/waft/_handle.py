@@ -75,8 +75,11 @@ class Handle:
         self.call(lib.waft_reset)
         self.ended, self.outputs, self.cell_degrees = False, [], None
 
+    def prepare_trial(self, trial: "Handle") -> None:
+        self.get(lambda model: trial.call(lib.waft_prepare_trial, model))
+
     def abandon_start(self) -> None:
-        """After a reset that was refused: there is no run until the next reset."""
+        """After a reset whose run could not start: there is no run until the next reset."""
         self.reset()
         self.ended = True
 

@@ -37,6 +37,8 @@ SIGNATURES: dict[str, tuple[Any, ...]] = {
     "waft_keep_inputs": (c_int, c_void_p),
     "waft_output_path": (c_char_p, c_void_p, c_size_t),
     "waft_number_outputs": (c_int, c_void_p),
+    "waft_check_outputs": (c_int, c_void_p),
+    "waft_prepare_trial": (c_int, c_void_p, c_void_p),
     "waft_reset": (c_int, c_void_p),
     "waft_reload": (c_int, c_void_p),
     "waft_start": (c_int, c_void_p),

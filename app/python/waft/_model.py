@@ -19,7 +19,7 @@ from ._handle import Handle
 from ._library import BUSY, WaftLayer, decode, encode, lib
 from ._maps import Cells, Maps, to_cells
 from ._parameters import Parameters
-from ._start import Settings, format_value, start
+from ._start import Settings, check_reset, format_value, start
 from .networks import layers_of
 
 if TYPE_CHECKING:
@@ -151,6 +151,7 @@ class Model:
         handle = self._handle
         with handle.lock:
             settings = self._sort_changes(overrides or {}, _to_cells(maps), changes)
+            check_reset(handle, settings)
             self._borrower.expire()
             handle.reset()
             try:

@@ -28,12 +28,23 @@ def _finish_writer(path: str) -> None:
             writer.finish()
 
 
+def _find_own(wanted: list[str]) -> list[str]:
+    return [real for path in wanted if (real := os.path.realpath(path)) in _WRITERS]
+
+
+def check(trial: Handle, takes_over: bool) -> None:
+    """Refuses the names that make_way could not free. It ends no run, and changes no file."""
+    if not takes_over and any(map(os.path.exists, _find_own(paths(trial)))):
+        trial.call(lib.waft_number_outputs)
+    trial.call(lib.waft_check_outputs)
+
+
 def make_way(handle: Handle, takes_over: bool) -> None:
     """For a loaded model whose output this process has written before. With `takes_over` (force or
     resume) the earlier run is finished, and so gives up its lock. Otherwise the new run takes
     another name."""
     wanted = paths(handle)
-    own = [real for path in wanted if (real := os.path.realpath(path)) in _WRITERS]
+    own = _find_own(wanted)
     if takes_over:
         for path in own:
             _finish_writer(path)

@@ -30,7 +30,7 @@ class Settings:
         return any(format_value(switch).lower() == "yes" for switch in switches)
 
 
-def start(handle: Handle, settings: Settings, load: Callable[[], object]) -> None:
+def _load(handle: Handle, settings: Settings, load: Callable[[], object]) -> None:
     for name, value in settings.options.items():
         handle.call(
             lib.waft_set_option, encode(name.replace("_", "-")), encode(format_value(value))
@@ -42,6 +42,21 @@ def start(handle: Handle, settings: Settings, load: Callable[[], object]) -> Non
     load()
     for name, cells in settings.maps.items():
         _maps.check_shape(handle, name, cells.shape)
+
+
+def check_reset(handle: Handle, settings: Settings) -> None:
+    """Plans the next run on another handle, so that a refusal leaves this one's run as it is."""
+    trial = Handle()
+    try:
+        handle.prepare_trial(trial)
+        _load(trial, settings, lambda: trial.call(lib.waft_reload))
+        _outputs.check(trial, settings.takes_over_output())
+    finally:
+        trial.destroy()
+
+
+def start(handle: Handle, settings: Settings, load: Callable[[], object]) -> None:
+    _load(handle, settings, load)
     takes_over = settings.takes_over_output()
     if takes_over or not settings.is_reset or "output" in settings.options:
         _outputs.make_way(handle, takes_over)

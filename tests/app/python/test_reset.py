@@ -57,13 +57,37 @@ def test_an_array_of_the_earlier_run_keeps_its_values(pond):
     assert not water.flags.writeable
 
 
-def test_a_model_goes_on_after_a_refusal_or_a_failure(pond):
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"tab": 1}, "cannot change 'tab'; it takes .*tap.*, seed"),
+        ({"tap": "0 / 0"}, "tap is not a number"),
+        ({"field.water.diffusion": -1}, "0 or more"),
+        ({"field.water.difusion": 1}, "difusion"),
+        ({"steps": -1}, "whole number"),
+        ({"map.m.value": 1, "maps": {"m": numpy.ones((8, 4))}}, "shape"),
+        ({"output": "theirs.nc"}, r"theirs\.nc"),
+        ({"output": "no/b.nc", "force": True}, "does not exist"),
+    ],
+)
+def test_a_refused_reset_leaves_the_run_as_it_was(pond, changes, message):
+    Path("theirs.nc").write_text("someone else's")
+    with pond({"parameters.tap": 2}, output="a.nc") as model:
+        model.reset(tap=3)
+        model.step(3)
+        water = model.array("water", writable=True)
+        with pytest.raises(waft.InputError, match=message):
+            model.reset(**changes)
+        water += 100
+        model.run()
+    assert last_level("a.nc") == FIRST_LEVEL + 3 * 8 + 100
+    assert sorted(path.name for path in Path().iterdir()) == ["a.nc", "pond.ini", "theirs.nc"]
+
+
+def test_a_model_goes_on_after_a_refused_first_state_or_a_failure(pond):
     model = pond()
-    with pytest.raises(waft.InputError, match="cannot change 'tab'; it takes tap, flow, seed"):
-        model.reset(tab=1)
-    model.step()
-    with pytest.raises(waft.InputError, match="tap is not a number"):
-        model.reset(tap="0 / 0")
+    with pytest.raises(waft.InputError, match="water"):
+        model.reset({"field.water.initial": "sqrt(x)"})
     assert not model.running
     with pytest.raises(waft.InputError, match="reset"):
         model.state()

@@ -198,6 +198,24 @@ static void other_parameters_need_no_other_back_end_or_kernel(void **state) {
     }
 }
 
+static void a_trial_leaves_the_run_alone(void **state) {
+    Waft *waft = handle_start(reference(), MARSH, NULL),
+         *fresh = handle_start(reference(), MARSH, NULL);
+    for (int step = 0; step < 4; step++) {
+        Waft *trial = waft_create();
+        assert_waft(trial, waft_prepare_trial(trial, waft));
+        assert_waft(trial, waft_set_key(trial, step % 2 ? "parameters.D=-" : "parameters.D=2"));
+        assert_int_equal(waft_reload(trial), step % 2 ? WAFT_BAD_INPUT : WAFT_OK);
+        waft_destroy(trial);
+        assert_waft(waft, waft_step(waft, 1));
+    }
+    assert_waft(waft, waft_run(waft));
+    assert_waft(fresh, waft_run(fresh));
+    assert_int_equal(waft_digest(waft), waft_digest(fresh));
+    waft_destroy(fresh);
+    waft_destroy(waft);
+}
+
 static void a_refusal_leaves_a_handle_that_can_be_reset(void **state) {
     Waft *waft = waft_create();
     assert_int_equal(waft_reset(waft), WAFT_BAD_INPUT);
@@ -243,6 +261,7 @@ int main(int count, char **words) {
         cmocka_unit_test(any_history_then_a_reset_gives_the_bits_of_a_fresh_run),
         cmocka_unit_test(so_does_any_scenario),
         cmocka_unit_test(other_parameters_need_no_other_back_end_or_kernel),
+        cmocka_unit_test(a_trial_leaves_the_run_alone),
         cmocka_unit_test(a_refusal_leaves_a_handle_that_can_be_reset),
         cmocka_unit_test(an_input_is_read_again_only_if_it_has_changed), /* last: it changes them */
     };
