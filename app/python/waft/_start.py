@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
+import numpy
+
 from . import _maps, _outputs
 from ._handle import Handle
 from ._library import encode, lib
@@ -10,10 +12,11 @@ from ._library import encode, lib
 
 def format_value(value: object) -> str:
     """Formats a value as it is written in a scenario or on the command line."""
-    if isinstance(value, bool):
+    if getattr(value, "ndim", None) == 0:  # a DataArray would print its labels too
+        value = numpy.asarray(value)[()]
+    if isinstance(value, bool | numpy.bool_):
         return "yes" if value else "no"
-    is_scalar = isinstance(value, str) or getattr(value, "ndim", None) == 0
-    if isinstance(value, Iterable) and not is_scalar:
+    if isinstance(value, Iterable) and not isinstance(value, str):
         return ", ".join(map(format_value, value))
     return "none" if value is None else str(value)
 

@@ -35,6 +35,13 @@ def test_a_reset_starts_from_the_model_as_it_was_loaded(pond):
     assert_array_equal(model.telemetry().level, FIRST_LEVEL + 2 * numpy.arange(9))
 
 
+def test_a_result_can_be_given_as_a_value(pond):
+    model = pond()
+    model.reset({"grid.cells": xarray.DataArray([4, 2])}, tap=model.telemetry().level[0])
+    assert (model.parameters["tap"], model.grid.cells) == (FIRST_LEVEL, (4, 2))
+    model.reset(force=numpy.True_)
+
+
 def test_a_seed_and_any_key_can_change(pond):
     noisy = {"field.water.initial": "uniform()"}
     model = pond(noisy)
