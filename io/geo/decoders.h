@@ -52,6 +52,8 @@ typedef struct {
     double transform[6];     /* GDAL's, from the column and row of a pixel's corner */
     bool has_control_points; /* it is placed by ground control points */
     FileCrs crs;
+    int palette_size; /* of the first band's colour table; 0 if it has none, or a larger one */
+    uint8_t palette[256][3]; /* red, green and blue */
 } RasterInfo;
 
 typedef struct {

@@ -87,10 +87,15 @@ static bool read_base(ViewReader *reader) {
     const char *dot = entry ? strrchr(entry->value, '.') : NULL;
     bool is_image = dot && word_is_among(span_of(dot + 1), "png tif tiff");
     KeyValue opacity = view_reader_get(reader, "opacity");
-    if (dot && word_is_among(span_of(dot + 1), "jpg jpeg gif webp jp2 nc asc geojson shp"))
+    if (dot && word_is_among(span_of(dot + 1), "jpg jpeg gif webp jp2 bmp"))
         return diag_refuse(reader->diag, entry->place,
-                           "basemap is a field, a map, or an image in PNG or TIFF; convert this "
-                           "file, or read it in a [map]");
+                           "a base map's image is a PNG or a TIFF; save this one as PNG, or keep "
+                           "its coordinates with `gdal_translate %s base.tif`",
+                           entry->value);
+    if (dot && word_is_among(span_of(dot + 1), "nc asc geojson shp"))
+        return diag_refuse(reader->diag, entry->place,
+                           "basemap is a field, a map, or an image in PNG or TIFF; read this file "
+                           "in a [map], and give that map's name");
     return view_reader_scale(reader, &base->scale, "basemap.") && read_extent(reader) &&
            find_field(reader, is_image ? NULL : entry, &base->field) &&
            check_axes(reader, base->field, "basemap") && (!is_image || find_image(reader, entry)) &&

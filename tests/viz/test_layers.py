@@ -73,6 +73,20 @@ def test_an_image_is_stretched_or_placed_and_never_overwritten() -> None:
     assert "no such file" in waft("render", "s.nc", "-o", "q.png", status=2).stderr
 
 
+def test_a_tiff_is_drawn_in_the_colours_of_its_table() -> None:
+    image = Image.new("P", (40, 40), 2)
+    image.putpalette([*RED, 10, 120, 30, *BLUE])
+    image.paste(0, (0, 0, 20, 20))
+    image.paste(1, (20, 20, 40, 40))
+    image.save("town.tif")
+    run(EAST)
+    picture = Bare(*view("field=none", "basemap=town.tif"))
+    for place, colour in ((2, 8), RED), ((2, 2), BLUE), ((8, 2), (10, 120, 30)):
+        # Pillow stores a level times 256, and GDAL may divide by 257.
+        assert picture.at(*place) == pytest.approx(colour, abs=1)
+    assert "save this one as PNG" in waft("render", "s.nc", *view("basemap=a.jpg"), status=2).stderr
+
+
 def test_a_tiff_in_degrees_is_placed_on_the_grid() -> None:
     # At the equator a degree is about 111 km, so the image covers the grid's lower left 8 km.
     save_quarters("town.tif")

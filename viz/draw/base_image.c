@@ -51,19 +51,22 @@ static GriddedRequest place_image(SceneImage *image, const Catalogue *catalogue,
     return request;
 }
 
-/* A raster of one band, such as a hillshade, is drawn in grey. */
-static bool find_colours(const char *path, bool *has_colours, bool *is_tiff, Diag *diag) {
+/* Lists the variables to read, up to a NULL. One band, such as a hillshade, is drawn in grey. */
+static bool find_bands(const char *path, const char *const **names, bool *is_tiff, Diag *diag) {
+    static const char *const GREY[] = {"band_1", NULL};
+    static const char *const COLOURS[] = {"band_1", "band_2", "band_3", NULL};
+    static const char *const PALETTE[] = {"red", "green", "blue", NULL};
     Archive archive;
     if (!archive_open(&archive, path, path, NOWHERE, &(ArchiveRequest){.axes = 2}, diag))
         return false;
-    *has_colours = archive.is_image;
+    *names = archive.has_palette ? PALETTE : archive.is_image ? COLOURS : GREY;
     *is_tiff = archive.is_raster;
-    bool has_table =
-        archive.arrays.count && archive_attribute(&archive.arrays.at[0], "flag_values");
+    bool lacks_colours = !archive.has_palette && archive.arrays.count &&
+                         archive_attribute(&archive.arrays.at[0], "flag_values");
     archive_close(&archive);
-    return !has_table || diag_refuse(diag, (Place){path, 0},
-                                     "it holds classes, not colours; read it in a [map], or "
-                                     "convert it: gdal_translate -expand rgb");
+    return !lacks_colours || diag_refuse(diag, (Place){path, 0},
+                                         "it holds classes, not colours; read it in a [map], and "
+                                         "name them in basemap.classes");
 }
 
 /* The caller frees *out. */
@@ -102,18 +105,17 @@ static void fill_pixels(SceneImage *image, float *const bands[3]) {
 
 bool base_image_load(SceneImage *out, const Catalogue *catalogue, const ViewSettings *view,
                      int plot_side, Diag *diag) {
-    static const char *const BANDS[] = {"band_1", "band_2", "band_3"};
     *out = (SceneImage){0};
     if (!view->base.image[0] || catalogue->axes < 2) return true;
     GriddedRequest request = place_image(out, catalogue, view, plot_side);
     Projection *projection = NULL;
     float *bands[3] = {NULL};
-    bool has_colours = false, is_tiff = false;
-    bool ok = find_colours(request.path, &has_colours, &is_tiff, diag) &&
+    const char *const *names = NULL;
+    bool is_tiff = false;
+    bool ok = find_bands(request.path, &names, &is_tiff, diag) &&
               (!is_tiff || !catalogue->crs || projection_open(&projection, catalogue->crs, diag));
     request.projection = projection;
-    for (int k = 0; ok && k < (has_colours ? 3 : 1); k++)
-        ok = read_band(&bands[k], request, BANDS[k], diag);
+    for (int k = 0; ok && names[k]; k++) ok = read_band(&bands[k], request, names[k], diag);
     ok = ok &&
          ((out->pixels = calloc((size_t)out->size[0] * (size_t)out->size[1], sizeof(Colour))) ||
           diag_no_memory(diag));

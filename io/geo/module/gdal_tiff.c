@@ -55,6 +55,17 @@ static bool has_palette(GDALRasterBandH band) {
     return false;
 }
 
+static void copy_palette(RasterInfo *info, GDALRasterBandH band) {
+    GDALColorTableH table = GDALGetRasterColorTable(band);
+    int size = table ? GDALGetColorEntryCount(table) : 0;
+    info->palette_size = (size_t)size <= COUNT_OF(info->palette) ? size : 0;
+    for (int i = 0; i < info->palette_size; i++) {
+        const GDALColorEntry *colour = GDALGetColorEntry(table, i);
+        const short levels[] = {colour->c1, colour->c2, colour->c3};
+        for (int k = 0; k < 3; k++) info->palette[i][k] = (uint8_t)levels[k];
+    }
+}
+
 /* An attribute table with no text in it is only a histogram. */
 static bool has_categories(GDALRasterBandH band) {
     GDALRasterAttributeTableH table = GDALGetDefaultRAT(band);
@@ -88,6 +99,7 @@ static bool describe_dataset(RasterInfo *info, GDALDatasetH dataset, Diag *diag)
     info->band_count = GDALGetRasterCount(dataset);
     info->has_transform = GDALGetGeoTransform(dataset, info->transform) == CE_None;
     info->has_control_points = GDALGetGCPCount(dataset) > 0;
+    copy_palette(info, first);
     if (!(info->bands = calloc((size_t)info->band_count, sizeof *info->bands)))
         return diag_no_memory(diag);
     for (int i = 0; i < info->band_count; i++)

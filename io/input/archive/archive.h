@@ -54,6 +54,7 @@ typedef struct {
     Place place;            /* of the key that names the file */
     ArchiveRequest request; /* its pointers are valid only while the file is being opened */
     bool is_image, is_table;
+    bool has_palette;  /* the variables red, green and blue give its pixels' colours */
     bool is_raster;    /* its points are the centres of cells, which reach half way beyond them */
     bool has_polygons; /* a gap lies outside every polygon, and is 0 unless `missing` is given */
     LIST(ArchiveArray) arrays;

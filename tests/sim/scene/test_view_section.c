@@ -34,7 +34,7 @@ static void an_invalid_view_is_refused(void **state) {
                                              {"contours = fog", "contours.field"},
                                              {"contours.field = fogg", "did you mean 'fog'?"},
                                              {"basemap = town.png", "no such file"},
-                                             {"basemap = town.jpg", "PNG or TIFF"},
+                                             {"basemap = town.jpg", "save this one as PNG"},
                                              {"under = fog", "write basemap"},
                                              {"basemap.extent = 0, 1, 1, 0", "low and high y"},
                                              {"opacity = 2", "0 to 1"},

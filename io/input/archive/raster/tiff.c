@@ -36,6 +36,11 @@ static bool find_band(Tiff *tiff, const Archive *archive, Diag *diag) {
             word_equals(span_of(wanted), span_of(info->bands[tiff->first_band].description)))
             return true;
     }
+    static const char *const COLOURS[] = {"red", "green", "blue"};
+    for (tiff->first_band = BAND_RED; tiff->first_band <= BAND_BLUE; tiff->first_band++)
+        if (info->palette_size &&
+            word_equals(span_of(wanted), span_of(COLOURS[tiff->first_band - BAND_RED])))
+            return true;
     archive_refuse(archive, diag, "`variable` names '%s', which is not in the file; it holds",
                    wanted);
     for (int i = 0; i < info->band_count; i++) {
@@ -48,6 +53,7 @@ static bool find_band(Tiff *tiff, const Archive *archive, Diag *diag) {
 static bool choose_bands(Tiff *tiff, Archive *archive, Diag *diag) {
     const TiffPixels *pixels = &tiff->pixels;
     tiff->band_count = 1;
+    archive->has_palette = pixels->info.palette_size > 0 && !tiff->stack.is_from_microscope;
     if (archive->request.variable) return find_band(tiff, archive, diag);
     if (archive->request.selects_band) tiff->band_count = pixels->info.band_count;
     else if (is_picture(pixels)) tiff->first_band = BAND_GREY;
@@ -63,7 +69,7 @@ static bool has_band_dimension(const Tiff *tiff, const Archive *archive) {
 }
 
 static bool add_meaning(const Tiff *tiff, ArchiveArray *array) {
-    if (tiff->first_band == BAND_GREY) return true;
+    if (tiff->first_band < 0) return true;
     const RasterBand *bands = &tiff->pixels.info.bands[tiff->first_band];
     bool have_same_units = true;
     for (int i = 1; i < tiff->band_count; i++)

@@ -119,6 +119,17 @@ static bool read_grey(TiffPixels *pixels, PixelStrip strip, Diag *diag) {
     return true;
 }
 
+static bool read_palette(TiffPixels *pixels, int channel, PixelStrip strip, Diag *diag) {
+    const RasterInfo *info = &pixels->info;
+    if (!pixels->functions->read(pixels->page, 0, strip.window, strip.values, diag)) return false;
+    for (size_t i = 0; i < strip.count; i++) {
+        double index = strip.values[i];
+        bool has_colour = index >= 0 && index < info->palette_size && index != info->bands->nodata;
+        strip.values[i] = has_colour ? info->palette[(int)index][channel] / 255.0 : NAN;
+    }
+    return true;
+}
+
 static bool apply_mask(const TiffPixels *pixels, Raster *mask, int band, PixelStrip strip,
                        Diag *diag) {
     if (!pixels->functions->read(mask, band, strip.window, strip.scratch, diag)) return false;
@@ -130,6 +141,7 @@ static bool apply_mask(const TiffPixels *pixels, Raster *mask, int band, PixelSt
 static bool read_strip(TiffPixels *pixels, int band, PixelStrip strip, Diag *diag) {
     bool has_alpha = pixels->alpha >= 0 && band != pixels->alpha;
     return (band == BAND_GREY ? read_grey(pixels, strip, diag)
+            : band < 0        ? read_palette(pixels, band - BAND_RED, strip, diag)
                               : read_band(pixels, band, strip, diag)) &&
            (!has_alpha || apply_mask(pixels, pixels->page, pixels->alpha, strip, diag)) &&
            (!pixels->mask || apply_mask(pixels, pixels->mask, 0, strip, diag));

@@ -3,7 +3,9 @@
 
 #include "io/input/archive/raster/tiff_pages.h"
 
-enum { BAND_GREY = -1 }; /* in place of a band: the grey level of a colour picture */
+/* In place of a band: what a colour table gives for the first band, or the grey level of a colour
+   picture. All go from 0 to 1. */
+enum { BAND_RED = -4, BAND_GREEN, BAND_BLUE, BAND_GREY };
 
 /* Zeroed TiffPixels are safe to close. */
 typedef struct {
