@@ -76,25 +76,59 @@ bool tracks_add(Tracks *tracks, double time, int64_t id, const double position[3
     return extend(&tracks->list.at[index], time, position);
 }
 
-/* A jump of over half a periodic axis went the other way round. */
-static bool wraps(const Catalogue *catalogue, const float from[3], const float to[3]) {
-    for (int axis = 0; axis < 3; axis++)
-        if (catalogue->is_periodic[axis] &&
-            2 * fabsf(to[axis] - from[axis]) > (float)catalogue->cells[axis])
-            return true;
-    return false;
+static bool add_point(Scene *scene, int index, bool begins, const double position[3]) {
+    return LIST_PUSH(
+        scene->track_points,
+        (TrackPoint){.position = {(float)position[0], (float)position[1], (float)position[2]},
+                     .index = index,
+                     .begins = begins});
+}
+
+/* Of the edges that a move has yet to cross, finds the first. Returns its axis, or -1. */
+static int find_crossing(const Catalogue *catalogue, const double from[3], const double to[3],
+                         const double shifts[3], double *fraction) {
+    int first = -1;
+    for (int axis = 0; axis < 3; axis++) {
+        if (!shifts[axis]) continue;
+        double edge = shifts[axis] > 0 ? catalogue->cells[axis] : 0, move = to[axis] - from[axis],
+               part = move ? (edge - from[axis]) / move : 0;
+        if (first < 0 || part < *fraction) first = axis, *fraction = part;
+    }
+    return first;
+}
+
+/* A jump of over half a periodic axis went the other way round: the track runs to one edge, and
+   begins again at the other. */
+static bool add_move(Scene *scene, int index, const float start[3], const float end[3]) {
+    const Catalogue *catalogue = scene->catalogue;
+    double from[3], to[3], shifts[3] = {0}, fraction = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        double cells = catalogue->cells[axis], move = end[axis] - start[axis];
+        if (catalogue->is_periodic[axis] && 2 * fabs(move) > cells)
+            shifts[axis] = -copysign(cells, move);
+        from[axis] = start[axis];
+        to[axis] = end[axis] + shifts[axis];
+    }
+    for (int axis; (axis = find_crossing(catalogue, from, to, shifts, &fraction)) >= 0;) {
+        for (int k = 0; k < 3; k++) from[k] += fraction * (to[k] - from[k]);
+        if (!add_point(scene, index, false, from)) return false;
+        from[axis] -= shifts[axis];
+        to[axis] -= shifts[axis];
+        shifts[axis] = 0;
+        if (!add_point(scene, index, true, from)) return false;
+    }
+    return add_point(scene, index, false, to);
 }
 
 bool tracks_fill(const Tracks *tracks, Scene *scene, int index) {
+    bool ok = true;
     for (size_t i = 0; i < tracks->list.count; i++) {
         const TrackSample *samples = tracks->list.at[i].samples.at;
-        for (size_t k = 0; k < tracks->list.at[i].samples.count; k++) {
-            TrackPoint point = {.index = index,
-                                .begins = !k || wraps(scene->catalogue, samples[k - 1].position,
-                                                      samples[k].position)};
-            memcpy(point.position, samples[k].position, sizeof point.position);
-            if (!LIST_PUSH(scene->track_points, point)) return false;
+        for (size_t k = 0; ok && k < tracks->list.at[i].samples.count; k++) {
+            const float *at = samples[k].position;
+            ok = k ? add_move(scene, index, samples[k - 1].position, at)
+                   : add_point(scene, index, true, (double[]){at[0], at[1], at[2]});
         }
     }
-    return true;
+    return ok;
 }

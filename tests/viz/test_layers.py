@@ -121,9 +121,22 @@ def test_tracks_follow_each_agent_through_the_frames() -> None:
     assert spans() == [(1, 2, 5.5), (1, 5, 7), (1, 8, 7)]
     assert spans("--frame", 1, *view("tracks.count=2", "agents=none")) == [(1, 2, 2.5), (1, 5, 2.5)]
     assert spans(*view("tracks.duration=2")) == [(4, 2, 5.5), (4, 5, 7), (4, 8, 7)]
-    run(EAST + ANTS, *sets("grid.boundary=periodic", "agents.ant.count=1", "agents.ant.die=0"),
-        *sets("agents.ant.velocity.x=3"))  # fmt: skip
-    assert [len(line) for line in Figure().lines("#ff0000")] == [3, 2]
+
+
+def test_a_track_runs_to_a_periodic_edge_and_on_from_the_other() -> None:
+    keys = ("count=1", "die=0", "velocity.x=3.5", "velocity.y=-0.75")
+    run(EAST + ANTS, *sets("grid.boundary=periodic", *(f"agents.ant.{key}" for key in keys)))
+    # From (1, 2), it meets x = 10 at t = 18 / 7 and y = 0 at t = 8 / 3, within one step.
+    expected = [(1, 2, 10, 1 / 14), (0, 1 / 14, 1 / 3, 0), (1 / 3, 10, 5, 9)]
+    ends = [(*line[0], *line[-1]) for line in Figure().lines("#ff0000")]
+    assert ends == [pytest.approx(line, abs=0.01) for line in expected]
+
+
+def test_no_kind_has_tracks_in_the_colour_of_the_page() -> None:
+    kinds = "".join(f"[agents.k{i}]\ncount = 1\ndiffusion = 1\n" for i in range(8))
+    run(SQUARE + kinds + "[view]\ntracks = yes\n")
+    strokes = {line.get("stroke") for line in Figure().root.iterfind(".//{*}polyline")}
+    assert len(strokes) == 8 and "#ffffff" not in strokes
 
 
 def test_a_slice_cuts_a_sphere_at_its_true_radius() -> None:

@@ -8,8 +8,9 @@
 #include <stdlib.h>
 
 Colour agent_marks_colour(const ShownKind *kind) {
-    /* The first colours occur in none of the usual colormaps. */
-    static const uint32_t COLOURS[] = {0xff5a36, 0x4cc3ff, 0xff7ad9, 0xffffff,
+    /* The first colours occur in none of the usual colormaps. None is white or grey, as the page
+     * and a base map are. */
+    static const uint32_t COLOURS[] = {0xff5a36, 0x4cc3ff, 0xff7ad9, 0xd2a066,
                                        0x00b386, 0xf0e442, 0x9467bd, 0x8c564b};
     return kind->colour.a ? kind->colour : colour_of(COLOURS[kind->kind % (int)COUNT_OF(COLOURS)]);
 }

@@ -58,7 +58,7 @@ void overlay_draw_wind(Painter *painter) {
 
 void overlay_draw_tracks(Painter *painter) {
     const Scene *scene = painter->scene;
-    CanvasPoint points[TRACK_MAX_SAMPLES];
+    CanvasPoint points[TRACK_MAX_SAMPLES + 2]; /* it may begin and end at a periodic edge */
     size_t count = 0;
     for (size_t i = 0; i < scene->track_points.count; i++) {
         const TrackPoint *point = &scene->track_points.at[i];
