@@ -47,6 +47,10 @@ class Figure:
         x, y, width, height = (float(plot[key]) for key in ("x", "y", "width", "height"))
         return 10 * (float(column) - x) / width, 10 * (y + height - float(row)) / height
 
+    def place(self, text: str) -> Point:
+        found = next(element for element in self.root.iter(SVG + "text") if element.text == text)
+        return self.locate(*found.attrib["transform"].removeprefix("translate(")[:-1].split())
+
     def lines(self, colour: str) -> list[list[Point]]:
         """Those that start inside the plot, which leaves out the legend's."""
         lines = [

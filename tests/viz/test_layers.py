@@ -33,6 +33,14 @@ def test_the_contours_of_a_cone_are_labelled_circles() -> None:
     assert not Figure("--field", "east").lines("#ff0000")
 
 
+def test_contours_are_labelled_alike_and_where_they_lie_apart() -> None:
+    # The contour of a level L is y = 5 + L (x / 10)^8 / 5e4, so the lines fan out at the right.
+    run(SQUARE + "[field.c]\ninitial = 5e4 * (y - 5) / (x / 10)^8\n", *sets("grid.cells=100,400"))
+    figure = Figure(*view("contours=5e4,1e5,1.5e5", "range=0,1"))
+    for label in ("5×10⁴", "10⁵", "1.5×10⁵"):
+        assert figure.place(label)[0] > 7
+
+
 def test_a_map_that_the_output_omits_is_contoured_at_round_levels() -> None:
     run(CONE)
     figure = Figure(*view("contours.field=east", "contours.color=ff0000"))

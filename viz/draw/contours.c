@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { AUTOMATIC_LEVELS = 7, LABELS_PER_LEVEL = 4, PLACES_TO_TRY = 24 };
+enum { AUTOMATIC_LEVELS = 7 };
 
 ViewLayer contours_layer(const Scene *scene) {
     if (!scene->view.contours.shown || !view_settings_is_plane(&scene->view, scene->catalogue))
@@ -77,43 +77,5 @@ void contours_draw_lines(Painter *painter, Isolines *out) {
         const CanvasPoint *points = out->points.at + line->first;
         canvas_polyline(painter->canvas, points, line->count, fmax(1, painter->font_size / 12.0),
                         given.a ? given : painter_contrast(painter, points, line->count));
-    }
-}
-
-/* By level, and the longest first. */
-static int compare_lines(const void *left, const void *right) {
-    const Isoline *a = left, *b = right;
-    if (a->level != b->level) return a->level < b->level ? -1 : 1;
-    if (a->length != b->length) return a->length > b->length ? -1 : 1;
-    return (a->first > b->first) - (a->first < b->first);
-}
-
-/* Tries places that are spread along the line; at first only where it runs about level, as the text
-   does. */
-static bool label_line(Painter *painter, const CanvasPoint *points, size_t count, double start,
-                       const char *text) {
-    for (int attempt = 0; attempt < 2 * PLACES_TO_TRY; attempt++) {
-        size_t i = (size_t)(fmod(start + attempt * 0.381966, 1) * (double)(count - 1));
-        CanvasPoint from = points[i], to = points[i + 1];
-        if ((attempt >= PLACES_TO_TRY || fabs(to.y - from.y) < 0.6 * fabs(to.x - from.x)) &&
-            painter_tag(painter, (CanvasPoint){(from.x + to.x) / 2, (from.y + to.y) / 2}, text))
-            return true;
-    }
-    return false;
-}
-
-void contours_draw_labels(Painter *painter, Isolines *isolines) {
-    if (!isolines->lines.count) return;
-    qsort(isolines->lines.at, isolines->lines.count, sizeof(Isoline), compare_lines);
-    int labelled = 0;
-    for (size_t i = 0; i < isolines->lines.count; i++) {
-        const Isoline *line = &isolines->lines.at[i];
-        if (i && line->level != line[-1].level) labelled = 0;
-        if (labelled == LABELS_PER_LEVEL || line->length < 2 * painter->font_size) continue;
-        char text[64];
-        ticks_format_number(line->level, text);
-        if (line->length > (labelled ? 8 : 3) * painter_tag_width(painter, text))
-            labelled += label_line(painter, isolines->points.at + line->first, line->count,
-                                   0.3 + 0.07 * (double)i, text);
     }
 }

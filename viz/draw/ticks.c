@@ -38,13 +38,13 @@ static double count_multiples(double low, double high, double step) {
     return floor(high / step + 1e-6) - first_multiple(low, step) + 1;
 }
 
-/* For a log scale of under two decades, where even steps would crowd at its top. */
+/* For a log scale that has few powers of ten, and where even steps would crowd at its top. */
 static Ticks choose_digits(double low, double high) {
     Ticks ticks = {0};
     for (int index = 3 * (int)floor(log10(low)); step_of(index) <= high * (1 + 1e-6); index++) {
         if (step_of(index) < low * (1 - 1e-6)) continue;
         char label[64];
-        ticks_format_number(ticks.values[ticks.count] = step_of(index), label);
+        ticks_format_number(ticks.values[ticks.count] = step_of(index), false, label);
         snprintf(ticks.labels[ticks.count++], sizeof *ticks.labels, "%.31s", label);
     }
     return ticks;
@@ -54,10 +54,11 @@ Ticks ticks_choose(double low, double high, bool log, int wanted) {
     Ticks ticks = {0};
     double span = high - low, largest = fmax(fabs(low), fabs(high));
     wanted = wanted < 2 ? 2 : wanted > TICKS_MAX ? TICKS_MAX : wanted;
+    if (log && high >= 9.9 * low && low >= 1e-3 && high < 1e5 && wanted >= 6 &&
+        choose_powers(low, high, TICKS_MAX).count < 3)
+        return choose_digits(low, high);
     if (log && high >= 99 * low) return choose_powers(low, high, wanted);
     if (!(span > 1e-300 && span > 1e-13 * largest && largest < 1e300)) return ticks;
-    if (log && high >= 9.9 * low && low >= 1e-3 && high < 1e5 && wanted >= 6)
-        return choose_digits(low, high);
 
     int index = 3 * (int)floor(log10(span / TICKS_MAX));
     while (count_multiples(low, high, step_of(index)) > wanted &&
@@ -110,10 +111,12 @@ void ticks_format_value(const Ticks *ticks, double value, char out[64]) {
     snprintf(out, 64, fabs(value) < 1e3 ? "%.4g%s%s" : "%.6g%s%s", value, *power ? "×" : "", power);
 }
 
-void ticks_format_number(double value, char out[64]) {
+bool ticks_need_power(double value) { return value && (fabs(value) < 1e-3 || fabs(value) >= 1e5); }
+
+void ticks_format_number(double value, bool with_power, char out[64]) {
     char power[32] = "";
     double size = fabs(value);
-    int exponent = size && (size < 1e-3 || size >= 1e5) ? (int)floor(log10(size) + 1e-9) : 0;
+    int exponent = size && with_power ? (int)floor(log10(size) + 1e-9) : 0;
     if (exponent) write_power(power, sizeof power, exponent);
     size /= pow(10, exponent);
     if (exponent && fabs(size - 1) < 1e-9) snprintf(out, 64, "%s%s", value < 0 ? "−" : "", power);

@@ -19,8 +19,9 @@ Ticks ticks_choose(double low, double high, bool log, int wanted);
 /* Writes a value to four digits, with the power of ten of the ticks' labels: "1.25×10⁻³". */
 void ticks_format_value(const Ticks *ticks, double value, char out[64]);
 
-/* Writes a number by itself: "1.5", "10⁻⁵" or "3×10⁶". */
-void ticks_format_number(double value, char out[64]);
+/* Writes a number by itself: "1.5", or with a power "10⁻⁵" or "3×10⁶". */
+void ticks_format_number(double value, bool with_power, char out[64]);
+bool ticks_need_power(double value); /* whether it is long without one */
 
 /* Writes a caption such as "x (10³ m)", which includes the labels' offset and exponent. `units` may
    be NULL or empty. */

@@ -18,6 +18,7 @@ static const char *format_ticks(double low, double high, bool log, int wanted) {
 static void ticks_are_round_and_the_caption_gives_their_scale(void **state) {
     assert_string_equal(format_ticks(0, 1, false, 6), "x (m) 0.0 0.2 0.4 0.6 0.8 1.0");
     assert_string_equal(format_ticks(0.5, 30, true, 9), "x (m) 0.5 1 2 5 10 20");
+    assert_string_equal(format_ticks(0.3, 30, true, 9), "x (m) 0.5 1 2 5 10 20");
     assert_string_equal(format_ticks(-307.5, 307.5, false, 4), "x (m) −200 0 200");
     assert_string_equal(format_ticks(-6e4, 14e4, false, 4), "x (10³ m) −50 0 50 100");
     assert_string_equal(format_ticks(0, 3e-5, false, 4), "x (10⁻⁶ m) 0 10 20 30");
