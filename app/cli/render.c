@@ -243,6 +243,9 @@ WaftStatus render_execute(const Arguments *arguments) {
     ok = ok &&
          (job.counter ? write_numbered(&job) : write_file(&job, job.picture, job.first, job.count));
     if (stopped_by && !ok) raise(stopped_by);
+    if (ok && job.canvas.typeface && job.format != PICTURE_SVG &&
+        !typeface_check_text(job.canvas.typeface, &warning))
+        fprintf(stderr, "warning: %s\n", warning.message);
     if (!ok) fprintf(stderr, "%s\n", job.diag.message);
     else if (!quiet && job.count > 1)
         fprintf(stderr, "wrote %zu frames to %s\n", job.count, job.picture);

@@ -168,18 +168,18 @@ static bool read_camera(ViewReader *reader) {
                               "the tilt goes from -90 to 90 degrees"));
 }
 
-static void read_text(const ViewReader *reader, const char *key, char out[VIEW_MAX_TEXT]) {
+static void read_text(const ViewReader *reader, const char *key, char *out, size_t size) {
     KeyValue setting = view_reader_get(reader, key);
-    if (setting.given) snprintf(out, VIEW_MAX_TEXT, "%s", setting.text);
+    if (setting.given) snprintf(out, size, "%s", setting.text);
 }
 
 static bool read_style(ViewReader *reader) {
     ViewSettings *view = reader->view;
     Span stem = path_stem(reader->catalogue->path ? reader->catalogue->path : "");
-    snprintf(view->title, VIEW_MAX_TEXT, "%.*s", (int)span_length(stem), stem.begin);
-    read_text(reader, "title", view->title);
-    read_text(reader, "units.length", view->length_units);
-    read_text(reader, "units.time", view->time_units);
+    snprintf(view->title, sizeof view->title, "%.*s", (int)span_length(stem), stem.begin);
+    read_text(reader, "title", view->title, sizeof view->title);
+    read_text(reader, "units.length", view->length_units, sizeof view->length_units);
+    read_text(reader, "units.time", view->time_units, sizeof view->time_units);
     static const double TRANSPARENT[] = {NAN, 0, 0.5, 1};
     int arrows = 0, receptors = 0, transparent = 0, dark = 0;
     bool ok = section_choose(reader->section, "arrows", &arrows, reader->diag) &&

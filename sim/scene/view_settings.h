@@ -7,6 +7,7 @@
 #include <limits.h>
 
 enum { VIEW_NONE = -1, VIEW_MAX_KINDS = 8, VIEW_MAX_METRICS = 4, VIEW_MAX_TEXT = 128 };
+enum { VIEW_MAX_TITLE = 768 }; /* bytes: a whole line, also of letters that take several */
 enum { VIEW_MAX_LEVELS = 24, VIEW_MAX_CLASSES = 32, VIEW_MAX_TRACKS = 10000 };
 
 /* The fields of one picture: the one in colour, the one under it, and the one that is contoured. */
@@ -34,7 +35,7 @@ typedef struct {
 typedef struct {
     double value;
     Colour colour;
-    char name[48];
+    char name[VIEW_MAX_TEXT];
 } ViewClass;
 
 /* Names and colours for the values of one field. */
@@ -92,7 +93,7 @@ typedef struct {
     double transparent; /* the fraction of the colour bar that is so in a volume; NaN: automatic */
     bool arrows, receptors, dark;
     bool draft; /* draw a volume with fewer rays and samples, as the window does */
-    char title[VIEW_MAX_TEXT], length_units[VIEW_MAX_TEXT], time_units[VIEW_MAX_TEXT];
+    char title[VIEW_MAX_TITLE], length_units[VIEW_MAX_TEXT], time_units[VIEW_MAX_TEXT];
 } ViewSettings;
 
 /* The grid axes that point right and up in a slice or a sum. */

@@ -38,7 +38,25 @@ def test_an_svg_keeps_text_as_text_and_the_field_as_an_image() -> None:
     link = next(figure.root.iter(SVG + "image")).attrib["{http://www.w3.org/1999/xlink}href"]
     image = Image.open(io.BytesIO(base64.b64decode(link.split(",")[1], validate=True)))
     assert set(image.getdata()) == {MIDDLE}
-    Figure(*view("title=" + "µ" * 100))  # cut in the middle of a character, and still XML
+    Figure(
+        *view("title=" + "µ" * 500), "--size", "8000x400"
+    )  # cut within a character, and still XML
+
+
+def test_text_in_letters_of_several_bytes_is_whole() -> None:
+    title, name = (
+        "Средняя концентрация аммиака у земли за зимние месяцы, по данным модели",
+        "ж" * 30,
+    )
+    texts = Figure(*view(f"title={title}", f"classes=a,b,{name}")).texts
+    assert title in texts and not any("\ufffd" in text for text in texts)
+
+
+@pytest.mark.parametrize("title, words", [("\U0010fffd", "no character U+10FFFD"), ("א", "U+05D0")])
+def test_text_that_cannot_be_drawn_gets_a_warning(title: str, words: str) -> None:
+    assert words in waft("render", "s.nc", "-o", "p.png", *view(f"title={title}")).stderr
+    assert not Figure(*view(f"title={title}")).stderr
+    assert not waft("render", "s.nc", "-q", *view("title=Αθήνα, Москва")).stderr
 
 
 def test_a_pdf_has_text_that_can_be_searched() -> None:

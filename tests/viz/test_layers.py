@@ -263,3 +263,17 @@ def test_planes_have_their_own_solids_and_start_empty() -> None:
     assert [deposit.at(x, 9) for x in (1, 3, 8)] == [LOWEST, LOWEST, HIGHEST]
     assert len(Figure("--field", "dust_deposited").lines("#8c867e")) == 4  # the house's open sides
     assert {"x = 5 m,  y = 5 m,  t = 2", "z (m)"} <= set(Figure("--field", "mast").texts)
+
+
+def test_receptors_on_the_edges_are_drawn_and_named() -> None:
+    places = {f"at {x} {y}": (x, y) for x in (0, 5, 10) for y in (0, 5, 10)}
+    rows = "".join(f"{name},{x},{y}\n" for name, (x, y) in places.items())
+    Path("homes.csv").write_text("name,x,y\n" + rows)
+    run(EAST + "[receptors.homes]\nfile = homes.csv\n")
+    assert set(places) <= set(Figure().texts)
+
+
+def test_a_long_legend_keeps_its_numbers() -> None:
+    kinds = "".join(f"[agents.species_{i}]\ncount = 100\n" for i in range(7))
+    run(EAST + kinds + "[wind]\nu = 0.125\n", *sets("grid.boundary=periodic"))
+    assert {"species_0 (100)", "species_6 (100)", "wind, up to 0.125"} <= set(Figure().texts)

@@ -120,6 +120,10 @@ WaftStatus waft_draw(Waft *waft, const char *path, int width, int height, const 
                                   fill_scene(waft, scene, &view, &canvas));
     if (status == WAFT_OK) /* a file that cannot be written does not end the run */
         status = handle_status(waft, save_figure(waft, scene, &view, &canvas, path));
+    Diag warning;
+    if (status == WAFT_OK && canvas.typeface && picture_file_format(path) != PICTURE_SVG &&
+        !typeface_check_text(canvas.typeface, &warning))
+        options_log(&waft->options, WAFT_WARNING, "warning: %s", warning.message);
     if (scene) scene_free(scene);
     free(scene);
     typeface_close(canvas.typeface);

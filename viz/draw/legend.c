@@ -93,13 +93,23 @@ static void draw_symbol(Painter *painter, int symbol, int x, int y) {
     }
 }
 
-void legend_draw(Painter *painter) {
-    LegendEntry entries[2 * VIEW_MAX_KINDS + 4];
-    Rect box = painter->layout->legend, plot = painter->layout->plot;
-    int count = list_entries(painter, entries), size = painter->font_size, total = -size;
+static int measure(const Painter *painter, const LegendEntry *entries, int count) {
+    int size = painter->font_size, total = -size;
     for (int i = 0; i < count; i++)
         total += symbol_width(painter, entries[i].symbol) + size +
                  canvas_text_width(painter->canvas, size, entries[i].text);
+    return total;
+}
+
+/* A long legend is set smaller, by up to a third, before any text is cut short. */
+void legend_draw(Painter *painter) {
+    LegendEntry entries[2 * VIEW_MAX_KINDS + 4];
+    Rect box = painter->layout->legend, plot = painter->layout->plot;
+    int count = list_entries(painter, entries), full_size = painter->font_size;
+    while (measure(painter, entries, count) > box.width &&
+           3 * (painter->font_size - 1) >= 2 * full_size)
+        painter->font_size--;
+    int size = painter->font_size, total = measure(painter, entries, count);
     int end = box.x + box.width;
     int x = (int)fmax(box.x, fmin(plot.x + (plot.width - total) * 0.5, end - total));
     for (int i = 0; i < count; i++) {
@@ -112,4 +122,5 @@ void legend_draw(Painter *painter) {
              canvas_text(painter->canvas, (Rect){x + symbol, box.y, available, box.height},
                          (TextStyle){size, .colour = painter->theme.foreground}, entries[i].text);
     }
+    painter->font_size = full_size;
 }

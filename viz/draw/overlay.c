@@ -84,19 +84,25 @@ static bool find_receptor(const Painter *painter, int index, CanvasPoint *out) {
             catalogue_position(catalogue, axis, catalogue->receptors[index].coordinates[axis]);
     *out = painter_project(painter, position);
     if (catalogue->axes == 1) out->y = painter->layout->plot.y + painter->font_size;
-    return rect_contains(painter->layout->plot, out->x, out->y) &&
+    Rect plot = painter->layout->plot;
+    plot.width++, plot.height++; /* its right and lower edges belong to it too */
+    return rect_contains(plot, out->x, out->y) &&
            (painter->scene->view.mode != VIEW_VOLUME ||
             view_settings_contains(&painter->scene->view, position));
 }
 
-/* Tries the right of the point, its left, above it and below it. */
+/* Tries the right of the point, its left, above it and below it. Near the plot's edge, a name
+   slides along its side of the point. */
 static void name_receptor(Painter *painter, CanvasPoint at, const char *name) {
-    double size = painter->font_size,
-           aside = 0.55 * size + painter_tag_width(painter, name) / 2.0 + 1;
-    const CanvasPoint shifts[] = {{aside, 0}, {-aside, 0}, {0, -1.1 * size}, {0, 1.1 * size}};
-    for (size_t i = 0; *name && i < COUNT_OF(shifts); i++)
-        if (painter_tag(painter, (CanvasPoint){at.x + shifts[i].x, at.y + shifts[i].y}, name))
-            return;
+    Rect plot = painter->layout->plot;
+    double size = painter->font_size, half_width = painter_tag_width(painter, name) / 2.0 + 1,
+           half_height = painter->line_height / 2.0, aside = 0.55 * size + half_width,
+           x = fmax(plot.x + half_width, fmin(at.x, plot.x + plot.width - half_width)),
+           y = fmax(plot.y + half_height, fmin(at.y, plot.y + plot.height - half_height));
+    const CanvasPoint centres[] = {
+        {at.x + aside, y}, {at.x - aside, y}, {x, at.y - 1.1 * size}, {x, at.y + 1.1 * size}};
+    for (size_t i = 0; *name && i < COUNT_OF(centres); i++)
+        if (painter_tag(painter, centres[i], name)) return;
 }
 
 void overlay_draw_receptors(Painter *painter) {

@@ -22,6 +22,7 @@ struct Typeface {
     FT_Face face;
     char *path;
     int index;
+    uint32_t missing, unshaped; /* a character that was asked for, or 0 */
     CachedGlyph cache[CACHE_ENTRIES];
 };
 
@@ -101,11 +102,29 @@ static Glyph rasterise(FT_Face face, int size, uint32_t code) {
                    coverage};
 }
 
+/* Hebrew, Arabic and the scripts of India run from the right, or join their letters. */
+static bool needs_shaping(uint32_t code) { return code >= 0x590 && code < 0xe00; }
+
+bool typeface_check_text(const Typeface *typeface, Diag *diag) {
+    if (typeface->missing)
+        return diag_fail(diag,
+                         "the font has no character U+%04X, so a box stands in its place; write an "
+                         "SVG, or set WAFT_FONT to a font file that has it",
+                         (unsigned)typeface->missing);
+    return !typeface->unshaped ||
+           diag_fail(diag,
+                     "text with U+%04X is drawn from the left and not joined; write an SVG, "
+                     "whose viewer sets it properly",
+                     (unsigned)typeface->unshaped);
+}
+
 Glyph typeface_glyph(Typeface *typeface, int size, uint32_t code) {
     CachedGlyph *entry = &typeface->cache[(code + 131U * (uint32_t)size) % CACHE_ENTRIES];
     if (entry->size != size || entry->code != code) {
         free(entry->glyph.coverage);
         *entry = (CachedGlyph){size, code, rasterise(typeface->face, size, code)};
+        if (!FT_Get_Char_Index(typeface->face, code)) typeface->missing = code;
+        if (needs_shaping(code)) typeface->unshaped = code;
     }
     return entry->glyph;
 }

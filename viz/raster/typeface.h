@@ -21,6 +21,9 @@ void typeface_close(Typeface *typeface);
 /* Returns an empty glyph if the character cannot be drawn. */
 Glyph typeface_glyph(Typeface *typeface, int size, uint32_t code);
 
+/* Fails if some text so far could not be drawn properly. That deserves only a warning. */
+bool typeface_check_text(const Typeface *typeface, Diag *diag);
+
 /* The typeface owns the strings. The family may be NULL. */
 typedef struct {
     const char *path, *family;

@@ -180,7 +180,7 @@ static void update_title(ViewerWindow *window) {
         snprintf(state, sizeof state, ", ended at step %" PRId64, session->live_run->step);
     else if (session->paused && window->paused_step >= 0)
         snprintf(state, sizeof state, ", paused at step %" PRId64, window->paused_step);
-    snprintf(title, sizeof title, "%s%s%s - waft", viewer->view.title, state,
+    snprintf(title, sizeof title, "%.*s%s%s - waft", VIEW_MAX_TEXT - 1, viewer->view.title, state,
              viewer->notifications.error[0] ? ", with an error" : "");
     if (strcmp(title, window->title) == 0) return;
     memcpy(window->title, title, sizeof title);
