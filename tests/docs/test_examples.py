@@ -63,7 +63,8 @@ PREPARATIONS = {
 # A wrapper for the program. Its options come last, so they override the example's.
 SHORTENED = """#!/bin/sh
 case "$1 $2" in # a whole hour, so that the homes have a mean
-"run odour.ini") exec "$WAFT" "$@" --steps 24 --simd scalar --threads 1 --set grid.cells=8,8,3 ;;
+"run odour/odour.ini")
+  exec "$WAFT" "$@" --steps 24 --simd scalar --threads 1 --set grid.cells=8,8,3 ;;
 esac
 case $1 in
 bench | check | run | sweep) exec "$WAFT" "$@" --steps 1 --simd scalar --threads 1 $COARSER ;;
