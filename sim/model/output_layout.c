@@ -37,8 +37,8 @@ static int missing_axes(const OutputVariable *variable) {
 static int add_frame_variable(LayoutDefiner *definer, const OutputVariable *variable, int time) {
     static const char *const PLANES[] = {"at_x", "at_y", "at_z"};
     int rank = 1, dimensions[DATASET_MAX_RANK] = {time};
-    for (int axis = definer->builder->grid.axes - 1; axis >= 0; axis--)
-        if (!(missing_axes(variable) >> axis & 1))
+    for (int axis = 2; axis >= 0; axis--)
+        if (axis < definer->builder->grid.axes && !(missing_axes(variable) >> axis & 1))
             dimensions[rank++] = definer->axis_dimensions[axis];
     int id = layout_add_variable(definer, variable->name, variable->place, definer->real, rank,
                                  dimensions);

@@ -25,7 +25,7 @@ OutputExtent output_extent(const Output *output);
    A step gets at most one frame and one row. */
 bool output_frame(Output *output, Diag *diag);
 bool output_row(Output *output, int64_t step, const double *values, Diag *diag);
-bool output_table_rows(Output *output, const TableRows *rows, Diag *diag); /* if it has them */
+bool output_table_rows(Output *output, const TableRows *rows, Diag *diag);   /* if it has them */
 bool output_log(Output *output, const char *line, size_t bytes, Diag *diag); /* of commands */
 bool output_flush(Output *output, Diag *diag);
 bool output_sync(Output *output, Diag *diag);
