@@ -234,6 +234,7 @@ Node laying_plan(Laying *laying, Routine *routine, Routine *budgets, Place place
          is_dense = in_step && suits_dense_storage(&builder->plan);
     const char *name = pool_format(builder->pool, "sources of %s", field->cell_array.name);
     if (!allocate(laying, 1, is_dense)) return 0;
+    if (laying->is_due) routine = plan_repeat(&builder->plan, routine, "", laying->is_due, NULL);
     plan_traces(laying, routine, name, is_dense, place);
     if (laying->layers == 2) {
         Node rate = plan_gain(laying, routine, name, 1);

@@ -14,7 +14,8 @@ typedef struct {
     Node velocity[3];  /* at the probe of a trace, in cells per step */
     bool is_advected;  /* the velocity is not 0 */
     bool wind_changes; /* from step to step */
-    int layers;        /* of gains: 2 if some may be late */
+    Node is_due; /* a variable that tells whether to lay in this step; or 0, to do so always */
+    int layers;  /* of gains: 2 if some may be late */
 
     Domain releases, rows, entries; /* the first and the last grow */
     Domain held_cells;              /* this rank's cells, with its halo */

@@ -2,7 +2,7 @@
  * their work. */
 #include "solvers/source/sources.h"
 
-#include "solvers/source/laying.h"
+#include "solvers/source/unchanged.h"
 
 #include <stdlib.h>
 
@@ -13,6 +13,7 @@ enum { MAX_WEIGHTS = 4 };
 typedef struct {
     Sources *sources;
     Laying laying;
+    LaidInputs laid;
 } SourceGroup;
 
 void sources_free(Sources *sources) {
@@ -54,7 +55,8 @@ static bool upload_releases(void *data, Engine *engine, Diag *diag) {
         if (belongs_to(sources->list.at[i], laying->field, laying->weight) &&
             !releases_add_source(releases, sources->list.at[i], laying->is_advected, diag))
             return false;
-    return laying_upload(laying, releases->list.at, releases->list.count, engine, diag);
+    return !laid_inputs_differ(&group->laid, laying, releases->list.at, releases->list.count) ||
+           laying_upload(laying, releases->list.at, releases->list.count, engine, diag);
 }
 
 static bool plan_group(Sources *sources, ModelBuilder *builder, Field *field, Node weight) {
@@ -71,6 +73,7 @@ static bool plan_group(Sources *sources, ModelBuilder *builder, Field *field, No
     if (!group || !laying_prepare(&group->laying, builder, field, BUDGET_SOURCES, weight))
         return false;
     group->sources = sources;
+    if (changes && !laid_inputs_plan(&group->laid, &group->laying)) return false;
     plan_call(&builder->plan, changes ? builder->step : builder->prepare, upload_releases, group);
     Node gain = laying_plan(
         &group->laying, changes || group->laying.wind_changes ? builder->step : builder->prepare,

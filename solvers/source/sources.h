@@ -1,6 +1,6 @@
 /* sources.h: all the sources of a model. They are data, and not part of any kernel: the host lists
    what they release (releases.h), and a few stages scatter that into the gains of cells (laying.h).
-   Each of the two is done in every step only if its inputs change with time. */
+   Each of the two is done in every step only if its inputs change with time (unchanged.h). */
 #pragma once
 
 #include "solvers/source/releases.h"

@@ -69,6 +69,23 @@ static int count_taps(const Graph *graph, const NodeList *values) {
     return taps;
 }
 
+/* On a small grid most of a GPU is idle, and a tile's threads fill many cells each, one after
+   another. A long formula is then done sooner by a kernel of its own, with a thread for each cell.
+ */
+bool stages_gain_by_fusion(const Plan *plan, const Stage *producer) {
+    enum { FEW_CELLS = 1 << 19, LONG_COST = 200 };
+    Program program;
+    double cost = 0;
+    if (!plan->on_gpu || plan->cells.count > FEW_CELLS ||
+        count_taps(plan->graph, &producer->effects) ||
+        !program_build(&program, plan->graph, producer->effects.at, producer->effects.count))
+        return true;
+    for (size_t k = program.uniform_count; k < program.nodes.count; k++)
+        cost += program.instructions.at[k].op ? program.instructions.at[k].op->cost : 0;
+    program_free(&program);
+    return cost < LONG_COST;
+}
+
 /* Only kernel_fill takes the fast path, so an operation that has one goes into the tile, even with
    a radius of 0. */
 static Node tile_fast_path_ops(void *data, Node node, Node *arguments) {

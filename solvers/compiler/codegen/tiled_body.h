@@ -8,6 +8,7 @@
 /* True if `producer` only stores values that no later stage needs, and `stage` reads them only
    through stencils. */
 bool stages_can_fuse(Plan *plan, const Stage *producer, const Stage *stage);
+bool stages_gain_by_fusion(const Plan *plan, const Stage *producer);
 
 /* Tiles all that `stage` reads from neighbours, and what `producer` (or NULL) would store. On
    failure too, the caller calls kernel_body_free. */

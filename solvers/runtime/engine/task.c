@@ -55,9 +55,9 @@ static bool choose_body(Task *task, KernelBody *body, Plan *plan, const Backend 
     }
     bool tiles = optimisations_enabled(&plan->optimisations, OPTIMISATION_TILES, true) &&
                  stage->domain->cells;
-    *fused = tiles && producer &&
-             optimisations_enabled(&plan->optimisations, OPTIMISATION_FUSION, true) &&
-             stages_can_fuse(plan, producer, stage);
+    *fused = tiles && producer && stages_can_fuse(plan, producer, stage) &&
+             optimisations_enabled(&plan->optimisations, OPTIMISATION_FUSION,
+                                   stages_gain_by_fusion(plan, producer));
     for (; tiles; tiles = *fused, *fused = false) {
         if (!tile_for(backend, body, plan, *fused ? producer : NULL, stage)) return false;
         if (tiling_choose(&task->tiling, plan, backend, stage, body)) return true;

@@ -35,6 +35,25 @@ static void a_puff_is_where_the_wind_has_taken_it(void **state) {
     }
 }
 
+/* Each step's release lies half a step's travel downwind, and then rides the later winds. */
+static void a_wind_or_a_rate_that_changes_now_and_then_is_followed(void **state) {
+    const double speeds[] = {2, 2, 4, 4, 4, 4, 2, 2}, rates[] = {1, 1, 1, 3, 3, 3, 3, 3};
+    double moment = 0, travel = 0;
+    for (int step = 7; step >= 0; travel += speeds[step--])
+        moment += rates[step] * (2.5 + speeds[step] / 2 + travel);
+    for (const char *const *speed = WORDS("speed(step)", "carrier"); *speed; speed++) {
+        const char *text = pooled_format(
+            HEAD(8, "40") "boundary = periodic\n[define]\nspeed(k) = 2 + 2 * (k >= 2 and k < 6)\n"
+                          "[field.carrier]\nadvection = none\ninitial = 2\n"
+                          "update = speed(step + 1)\n[field.c]\nvelocity.x = %s\n" SOURCE
+                          "position = 2.5\nrate = 1 + 2 * (step >= 3)\n"
+                          "[telemetry]\nmoment = total(c * x)\n",
+            *speed);
+        const Outcome *out = model_run_on(PLATFORMS_CUDA_TEXT, (TestScenario){.text = text});
+        assert_near(outcome_telemetry(out, "moment"), moment, 1e-4);
+    }
+}
+
 /* A radian of a circle of radius 12 has the centroid 12 (sin 1, 1 - cos 1). The midpoint method
    errs by about the square of a substep's angle, 1/24. */
 static void a_plume_follows_a_curved_wind(void **state) {
@@ -133,6 +152,7 @@ int main(int count, char **words) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_plume_is_even_at_any_courant_number),
         cmocka_unit_test(a_puff_is_where_the_wind_has_taken_it),
+        cmocka_unit_test(a_wind_or_a_rate_that_changes_now_and_then_is_followed),
         cmocka_unit_test(a_plume_follows_a_curved_wind),
         cmocka_unit_test(each_layer_of_a_sheared_wind_has_an_even_plume),
         cmocka_unit_test(what_blows_out_within_the_step_is_gone),
