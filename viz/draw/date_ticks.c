@@ -79,6 +79,7 @@ Ticks date_ticks_choose(Calendar calendar, double start, double low, double high
     if (STEPS[index].unit < DAY)
         snprintf(caption, TICKS_MAX_CAPTION, "from %d %s %d (UTC)", first.day,
                  MONTHS[first.month - 1], first.year);
+    else if (STEPS[index].unit == YEAR) snprintf(caption, TICKS_MAX_CAPTION, "year");
     else if (first.year == last.year) snprintf(caption, TICKS_MAX_CAPTION, "%d", first.year);
     else snprintf(caption, TICKS_MAX_CAPTION, "%d to %d", first.year, last.year);
     return ticks;
