@@ -24,7 +24,7 @@ static void ticks_fall_on_round_times_of_the_calendar(void **state) {
     assert_string_equal(format_ticks(CALENDAR_360_DAY, (DateTime){1950, 2, 29}, 2 * DAY, 5),
                         "from 29 Feb 1950 (UTC)|29 Feb|12:00|30 Feb|12:00|1 Mar");
     assert_string_equal(format_ticks(CALENDAR_NO_LEAP, (DateTime){1995, 1, 1}, 30 * 365 * DAY, 4),
-                        "1995 to 2024|2000|2010|2020");
+                        "year|2000|2010|2020");
 }
 
 static void any_span_gets_a_few_rising_ticks_inside_it(void **state) {
