@@ -6,7 +6,6 @@
 
 #include "io/util/minmax.h"
 #include "solvers/advection/wind_projection.h"
-#include "solvers/compiler/math/mix_bits.h"
 #include "solvers/forcing/wind.h"
 #include "solvers/forcing/wind_patterns.h"
 #include "solvers/runtime/engine/replicate.h"
@@ -111,9 +110,7 @@ static bool test_if_stale(void *data, Engine *engine, Diag *diag) {
     if (!program_build(&program, wind->graph, wind->inputs, COUNT_OF(wind->inputs)))
         return diag_no_memory(diag);
     program_refresh(&program, wind->graph);
-    uint64_t hash = 1;
-    for (size_t k = 0; k < program.uniform_count; k++)
-        hash = mix_bits(hash + bits_f64(graph_number(wind->graph, program.nodes.at[k])));
+    const uint64_t hash = graph_hash_values(wind->graph, program.nodes.at, program.uniform_count);
     program_free(&program);
     graph_set(wind->graph, wind->is_stale, (Value){.number = hash != wind->hash});
     wind->hash = hash;

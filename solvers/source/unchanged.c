@@ -50,11 +50,9 @@ bool laid_inputs_differ(LaidInputs *laid, const Laying *laying, const Release *r
     const uint64_t before = laid->hash;
     laid->hash = 0;
     if (program_build(&program, graph, laid->uniforms.at, laid->uniforms.count)) {
-        uint64_t hash = 1;
         program_refresh(&program, graph);
         program_free(&program);
-        for (size_t i = 0; i < laid->uniforms.count; i++)
-            hash = hash_number(hash, graph_number(graph, laid->uniforms.at[i]));
+        uint64_t hash = graph_hash_values(graph, laid->uniforms.at, laid->uniforms.count);
         for (const Release *release = releases; release < releases + count; release++) {
             const double numbers[] = {release->cell[0], release->cell[1], release->cell[2],
                                       release->begin,   release->end,     release->mean_time,

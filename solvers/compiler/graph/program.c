@@ -1,6 +1,8 @@
 /* program.c: sorts nodes topologically, rewrites them, and interprets them. */
 #include "solvers/compiler/graph/program.h"
 
+#include "solvers/compiler/math/mix_bits.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -166,6 +168,13 @@ double graph_evaluate(Graph *graph, Node node) {
     program_refresh(&program, graph);
     program_free(&program);
     return graph_number(graph, node);
+}
+
+uint64_t graph_hash_values(const Graph *graph, const Node *nodes, size_t count) {
+    uint64_t hash = 1;
+    for (size_t i = 0; i < count; i++)
+        hash = mix_bits(hash + bits_f64(graph_number(graph, nodes[i])));
+    return hash;
 }
 
 void program_mark_dependence(const Program *program, Graph *graph) {

@@ -3,6 +3,8 @@
 
 #include "solvers/compiler/graph/graph.h"
 
+#include <stdint.h>
+
 /* What the interpreter needs of a node. It is a copy, which threads can read while the graph
    changes. */
 typedef struct {
@@ -51,6 +53,9 @@ bool graph_needs(const Graph *graph, const Node *roots, size_t count, Node node)
 
 /* The current value of one uniform node. It builds a program each time, so it is slow. */
 double graph_evaluate(Graph *graph, Node node);
+
+/* A hash of the values that some uniform nodes have, to tell whether they have changed. */
+uint64_t graph_hash_values(const Graph *graph, const Node *nodes, size_t count);
 
 /* Records that the plan depends on the current values of the program's uniform nodes. */
 void program_mark_dependence(const Program *program, Graph *graph);

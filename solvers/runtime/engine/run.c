@@ -1,5 +1,4 @@
 /* run.c: executes routines, and takes steps. */
-#include "solvers/compiler/math/random.h"
 #include "solvers/runtime/engine/engine.h"
 #include "solvers/runtime/engine/engine_internal.h"
 #include "solvers/runtime/engine/uniform_values.h"
@@ -28,11 +27,11 @@ int engine_cost_period(const Engine *engine) {
 }
 
 static bool uniforms_are_unchanged(Task *task, Graph *graph) {
-    u64 hash = 1, before = task->stage->uniforms_hash;
+    const u64 before = task->stage->uniforms_hash;
     program_refresh(&task->program, graph);
-    for (size_t k = 0; k < task->program.uniform_count; k++)
-        hash = mix_bits(hash + bits_f64(graph_number(graph, task->program.nodes.at[k])));
-    return (task->stage->uniforms_hash = hash) == before;
+    task->stage->uniforms_hash =
+        graph_hash_values(graph, task->program.nodes.at, task->program.uniform_count);
+    return task->stage->uniforms_hash == before;
 }
 
 static bool run_task(Engine *engine, Task *task, Diag *diag) {

@@ -1,7 +1,6 @@
 /* uniform_values.c: chooses, launch by launch, between the host, an evaluator and a wait. */
 #include "solvers/runtime/engine/uniform_values.h"
 
-#include "solvers/compiler/math/mix_bits.h"
 #include "solvers/compiler/plan/residence.h"
 #include "solvers/runtime/engine/engine_internal.h"
 
@@ -25,11 +24,8 @@ static u64 hash_inputs(Engine *engine, const Task *reader) {
     const Task *evaluator = &engine->schedule.tasks.at[reader->evaluator];
     Graph *graph = engine->plan->graph;
     const NodeList *inputs = &evaluator->inputs.uniforms[INPUT_WIDE];
-    u64 hash = 1;
     program_refresh(&evaluator->program, graph);
-    for (size_t i = 0; i < inputs->count; i++)
-        hash = mix_bits(hash + bits_f64(graph_number(graph, inputs->at[i])));
-    return hash;
+    return graph_hash_values(graph, inputs->at, inputs->count);
 }
 
 /* The readers' values are the last outputs of an evaluator that has just been launched. */

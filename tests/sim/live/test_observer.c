@@ -35,6 +35,12 @@ static void set_up(ObservedModel *fixture, Platform platform, const char *text) 
     assert_ok(observer_open(&fixture->observer, &fixture->waft->run, &diag), diag);
 }
 
+static void set_up_on_reference(ObservedModel *fixture, const char *text) {
+    Platform platforms[PLATFORMS_MAX];
+    platforms_list(PLATFORMS_REFERENCE, platforms);
+    set_up(fixture, platforms[0], text);
+}
+
 static uint64_t tear_down(ObservedModel *fixture) {
     waft_finish(fixture->waft);
     uint64_t digest = waft_digest(fixture->waft);
@@ -152,22 +158,19 @@ static void a_snapshot_has_the_fields_agents_wind_and_telemetry(void **state) {
 }
 
 static void the_wind_of_a_snapshot_reads_the_present_telemetry(void **state) {
-    Platform platforms[PLATFORMS_MAX];
-    platforms_list(PLATFORMS_REFERENCE, platforms);
     ObservedModel fixture;
-    set_up(&fixture, platforms[0],
-           HEAD(9, "8, 8") "[field.c]\nadvection = none\nreaction = 1\n[wind]\nu = mean(c)\n");
+    set_up_on_reference(
+        &fixture,
+        HEAD(9, "8, 8") "[field.c]\nadvection = none\nreaction = 1\n[wind]\nu = mean(c)\n");
     assert_waft(fixture.waft, waft_step(fixture.waft, 3));
     assert_exactly(take_snapshot(&fixture, OBSERVER_IDLE, 72, 72)->wind[0], 3);
     tear_down(&fixture);
 }
 
 static void snapshots_gather_tracks_and_true_radii(void **state) {
-    Platform platforms[PLATFORMS_MAX];
-    platforms_list(PLATFORMS_REFERENCE, platforms);
     ObservedModel fixture;
-    set_up(
-        &fixture, platforms[0],
+    set_up_on_reference(
+        &fixture,
         HEAD(
             9,
             "8, 8") "[agents.ant]\ncount = 2\nposition.x = 1\nposition.y = 2 + id\nvelocity.x = 1\n"
@@ -187,11 +190,9 @@ static void snapshots_gather_tracks_and_true_radii(void **state) {
 }
 
 static void a_snapshot_of_a_statistic_has_its_plane(void **state) {
-    Platform platforms[PLATFORMS_MAX];
-    platforms_list(PLATFORMS_REFERENCE, platforms);
     ObservedModel fixture;
-    set_up(
-        &fixture, platforms[0],
+    set_up_on_reference(
+        &fixture,
         HEAD(
             9,
             "4, 3, 2") "[field.c]\ninitial = x + 10 * y + 100 * z\nreaction = 1\n"
